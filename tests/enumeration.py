@@ -71,6 +71,11 @@ def first_best(scores):
     return next(key for key, score in scores.items() if score >= top - 1e-9 * abs(top) - 1e-12)
 
 
+def first_best_factor(factors):
+    top = max(factors.values())
+    return next(key for key in sorted(factors, key=lambda h: (len(h), h)) if factors[key] >= top * (1 - 1e-9))
+
+
 def allowed(query, gates=False):
     variables, outcome = query.network.variables, {part.variable for part in query.outcome}
     logic = {

@@ -12,6 +12,8 @@ import enumeration
 from enumeration import World, hard
 from generated import Answer, queries
 from whytree.explain.answers import Growth
+from whytree.explain.search import Search
+from whytree.inference.budget import Budget
 from whytree.model.errors import ImpossibleEvidence
 from whytree.model.network import NoisyMax, Table
 from whytree.model.query import Kind, Method
@@ -77,6 +79,27 @@ def test_flores_tree(query):
     assert [one.posterior for one in answer.Ranking.explanations] == close(leaves[: query.options.top])
 
 
+@settings(max_examples=60)
+@given(queries(method=Method.BAYES_FACTOR, most=6))
+def test_a_search_finds_the_joint_of_every_pair_and_triple(query):
+    world, do, wanted = possible(query), dict(query.interventions), enumeration.unobserved(query)
+    search = Search(query, [query.findings, query.outcome], wanted, Budget())
+    places, paths = search.places, search.axis.codes[None]
+    for _ in range(2):
+        found = {row: logs[..., k] for rows, logs in search.later_joints(paths) for k, row in enumerate(rows)}
+        assert sorted(found) == list(range(paths.shape[1]))
+        for row, logs in found.items():
+            path, later = (
+                world.observe(map(search.axis.meaning, paths[:, row])),
+                places > places[paths[-1, row]],
+            )
+            for layer, seen in enumerate([query.findings, query.findings + query.outcome]):
+                joint = np.concatenate([world.marginal([v], [*seen, *path], do) for v in wanted])
+                np.testing.assert_allclose(np.exp(logs[layer]), joint * later, rtol=1e-9)
+        row, code = (places > places[paths[-1], None]).nonzero()
+        paths = np.vstack([paths[:, row], code])
+
+
 def assert_best(explanations, field, expected, top):
     assert len({one.assignments for one in explanations}) == len(explanations)
     assert [getattr(one, field) for one in explanations] == close(
@@ -107,7 +130,11 @@ def test_most_probable_explanations(query):
 def test_bayes_factors(query):
     world = possible(query)
     explanations = Answer(query).Ranking.explanations
-    assert_best(explanations, "bayes_factor", enumeration.bayes_factors(world, query), query.options.top)
+    factors = enumeration.bayes_factors(world, query)
+    assert_best(explanations, "bayes_factor", factors, query.options.top)
+    for one in explanations:
+        assert one.assignments == enumeration.first_best_factor(factors)
+        del factors[one.assignments]
     for one in explanations:
         seen = query.findings + query.outcome
         assert one.posterior == close(

@@ -37,10 +37,12 @@ def traced(query, budget):
         tracemalloc.stop()
 
 
-@pytest.mark.parametrize("method", [Method.CAUSAL, Method.MPE])
+@pytest.mark.parametrize("method", [Method.CAUSAL, Method.MPE, Method.FLORES, Method.BAYES_FACTOR])
 def test_no_more_is_allocated_than_was_reserved(method):
     reserved = []
-    _, peak = traced(grid(12, method=method, options=Options(depth=3)), Budget(reserve=reserved.append))
+    _, peak = traced(
+        grid(12, method=method, options=Options(depth=3, size=2)), Budget(reserve=reserved.append)
+    )
     assert MIB < peak < max(reserved) + 2 * MIB
 
 

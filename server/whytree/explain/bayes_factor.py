@@ -1,8 +1,8 @@
 """The most relevant explanations (Yuan and Lu, 2007): partial assignments, by their Bayes factor.
 
-The factor of h is its posterior odds over its prior odds. With h as a batch row, one sweep scores h with
-each state of each later candidate. The mass outside h is added up rather than subtracted from the whole,
-so a factor is infinite exactly when nothing else could give the outcome.
+The factor of h is its posterior odds over its prior odds. With h as a batch row, one reading scores h with
+each pair of later states. The mass outside h is added up rather than subtracted from the whole, so a factor
+is infinite exactly when nothing else could give the outcome.
 """
 
 import math
@@ -36,6 +36,12 @@ class _Found(NamedTuple):
     log_factor: float
     log_posterior: float
 
+    def precedes(self, other: "_Found") -> bool:
+        """Of two that tie, the one with fewer variables wins, and then the first declared."""
+        if abs(self.log_factor - other.log_factor) > RELATIVE:
+            return self.log_factor > other.log_factor
+        return (len(self.codes), self.codes) < (len(other.codes), other.codes)
+
 
 class _Parts(NamedTuple):
     """Assignments of one size that are still to be extended; the last axis is the assignment."""
@@ -46,7 +52,7 @@ class _Parts(NamedTuple):
     best: Array
     """The highest log factor of h and of its first parts."""
 
-    def take(self, chosen: slice | Mask) -> "_Parts":
+    def take(self, chosen: Indices | Mask) -> "_Parts":
         return _Parts(self.codes[:, chosen], self.log_outside[:, chosen], self.best[chosen])
 
 
@@ -54,7 +60,7 @@ def most_relevant_explanations(query: Query, budget: Budget) -> Iterator[Part]:
     search = Search(query, [query.findings, query.outcome], unobserved(query, candidates(query)), budget)
     if search.log_mass[1] == -math.inf:
         raise conflict(query, budget, query.outcome)
-    found = _Relevance(query, search, budget).best() if search.axis.variables else []
+    found = _Relevance(query, search).best() if search.axis.variables else []
     factors = [
         one.log_factor if one.log_factor == math.inf else math.exp(min(one.log_factor, LARGEST_LOG))
         for one in found
@@ -79,8 +85,8 @@ def most_relevant_explanations(query: Query, budget: Budget) -> Iterator[Part]:
 
 
 class _Relevance:
-    def __init__(self, query: Query, search: Search, budget: Budget) -> None:
-        self._options, self._search, self._budget = query.options, search, budget.less(search.price)
+    def __init__(self, query: Query, search: Search) -> None:
+        self._options, self._search, self._budget = query.options, search, search.budget
         self._found: list[_Found] = []
         self._factors: dict[tuple[int, ...], float] = {}
         """Of all that were scored, but for the largest size."""
@@ -89,14 +95,16 @@ class _Relevance:
         """What a log factor must beat to be among the best."""
 
     def best(self) -> list[_Found]:
+        search = self._search
         parts = _Parts(np.empty((0, 1), np.intp), np.full((2, 1), -math.inf), np.full(1, -math.inf))
         for size in range(1, self._options.size + 1):
-            self._search.check_work(len(parts.best), f"the search of explanations of size {size}", _ADVICE)
+            search.check_work(len(parts.best), f"the search of explanations of size {size}", _ADVICE)
             last = size == self._options.size
-            grown = [
-                self._extend(parts.take(rows), logs, last)
-                for rows, logs in self._search.joints(parts.codes, later=True)
-            ]
+            if size == 1:
+                grown = [self._extend(parts, search.joints(parts.codes), last)]
+            else:
+                lots = search.later_joints(parts.codes)
+                grown = [self._extend(parts.take(rows), logs, last) for rows, logs in lots]
             parts = self._promising(_Parts._make(np.concatenate(field, -1) for field in zip(*grown)))
             if not len(parts.best):
                 break
@@ -104,11 +112,9 @@ class _Relevance:
 
     def _promising(self, parts: _Parts) -> _Parts:
         """Whatever is added to h, p(e | h) stays at most 1, and p(e | not h) at least today's p(e, not h)."""
-        axis, log_findings = self._search.axis, self._search.log_mass[0]
+        places, log_findings = self._search.places, self._search.log_mass[0]
         least = np.maximum(parts.best, self._bar) if self._options.minimal else self._bar
-        kept = (log_findings - parts.log_outside[1] > least) & (
-            axis.owner.take(parts.codes[-1]) < axis.owner[-1]
-        )
+        kept = (log_findings - parts.log_outside[1] > least) & (places.take(parts.codes[-1]) < places.max())
         return parts.take(kept)
 
     def _extend(self, parts: _Parts, joints: Array, last: bool) -> _Parts:
@@ -118,14 +124,12 @@ class _Relevance:
             outside = np.logaddexp([_log_others(axis, logs) for logs in joints], parts.log_outside[:, None])
             factor = joints[1] - outside[1] - joints[0] + outside[0]
         valid = joints[1] > -math.inf
-        if len(parts.codes):
-            valid &= axis.owner[:, None] > axis.owner.take(parts.codes[-1])
         # An assignment that is certain beforehand has no factor, though a larger one may.
         factor[~valid | (outside[0] == -math.inf)] = -math.inf
         beaten = (
             np.maximum(parts.best, self._singles) if self._options.minimal else np.full((1, 1), -math.inf)
         )
-        row, code = (factor > np.maximum(beaten, self._bar) + RELATIVE).T.nonzero()
+        row, code = ((factor > beaten + RELATIVE) & (factor >= self._bar - RELATIVE)).T.nonzero()
         self._offer(
             np.concatenate([parts.codes[:, row], code[None]]), factor[code, row], joints[1][code, row]
         )
@@ -137,19 +141,19 @@ class _Relevance:
         if (held := _PART_BYTES * (len(self._factors) + len(row))) > self._budget.room:
             raise LimitExceeded("the search", "memory_bytes", self._budget.memory_bytes, _ADVICE)
         self._budget.claim(held)
-        self._factors.update(zip(map(tuple, codes.T.tolist()), factor[code, row].tolist()))
+        self._factors.update(zip(map(tuple, np.sort(codes, 0).T.tolist()), factor[code, row].tolist()))
         return _Parts(codes, outside[:, code, row], np.maximum(parts.best[row], factor[code, row]))
 
     def _offer(self, codes: Indices, factors: Array, joints: Array) -> None:
-        """The first found wins a tie, so factors are compared only as far as they can be trusted."""
         found, top = self._found, self._options.top + 1  # one more, to tell of a tie
-        for place in np.argsort(-np.round(factors / RELATIVE), kind="stable"):
-            if (factor := factors.item(place)) <= self._bar + RELATIVE:
+        codes = np.sort(codes, 0)
+        for place in np.lexsort([*codes[::-1], -np.round(factors / RELATIVE)]):
+            log_posterior = joints.item(place) - self._search.log_mass.item(1)
+            new = _Found(tuple(codes[:, place].tolist()), factors.item(place), log_posterior)
+            if (rank := bisect(found, False, key=new.precedes)) == top:
                 break
-            own = tuple(codes[:, place].tolist())
-            if not (self._options.minimal and self._is_beaten(own, factor)):
-                new = _Found(own, factor, joints.item(place) - self._search.log_mass.item(1))
-                found.insert(bisect(found, -factor + RELATIVE, key=lambda one: -one.log_factor), new)
+            if not (self._options.minimal and self._is_beaten(new.codes, new.log_factor)):
+                found.insert(rank, new)
                 if len(found) >= top:
                     del found[top:]
                     self._bar = found[-1].log_factor

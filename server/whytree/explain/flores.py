@@ -34,7 +34,7 @@ def flores_tree(query: Query, budget: Budget) -> Iterator[Part]:
     root = meter.measure(np.zeros(1, np.intp), np.empty((0, 1), np.intp))
     yield Start(plan_bytes=meter.search.price)
     forest, grown = (
-        Forest(meter, query.options.alpha_for(Method.FLORES), query.options, budget.less(meter.search.price)),
+        Forest(meter, query.options.alpha_for(Method.FLORES), query.options, meter.search.budget),
         list[Growth](),
     )
     end = yield from stream(forest, root, lambda _: [repeat(math.nan)] * 4, grown)
@@ -62,33 +62,34 @@ class _InformationMeter:
             return None
         is_open = np.ones((len(axis.variables), len(buds)), bool)
         is_open[axis.owner.take(path), buds] = False
-        log_posterior = np.concatenate(
-            [axis.log_normalise(logs[0]) for _, logs in self.search.joints(path)], 1
-        )
+        log_joint = self.search.joints(path)[0]
+        log_posterior = axis.log_normalise(log_joint)
         possible = log_posterior > -math.inf
         if left == 1:
             score = gain = -axis.reduce(np.add, np.exp(log_posterior) * np.where(possible, log_posterior, 0))
         else:
             uncertain = is_open & (axis.reduce(np.add, possible.astype(int)) > 1)
-            information = self._information(path, log_posterior, possible & uncertain.take(axis.owner, 0))
+            information = self._information(
+                path, log_joint, log_posterior, possible & uncertain.take(axis.owner, 0)
+            )
             information *= uncertain.T[:, None, :] & uncertain.T[:, :, None]
             score, gain = information.sum(2).T, information.max(2).T
         score, gain = np.where(is_open, score / BIT, -math.inf), np.where(is_open, gain / BIT, -math.inf)
         return Measures(score, gain, possible, log_posterior, np.empty((0, *possible.shape)))
 
-    def _information(self, path: Indices, log_posterior: Array, asked: Mask) -> Array:
-        """I(X; Y), with axes (bud, X, Y). The batch row of a state x gives p(Y | x) for every later Y."""
+    def _information(self, path: Indices, log_joint: Array, log_posterior: Array, asked: Mask) -> Array:
+        """I(X; Y), with axes (bud, X, Y). The path with a state x gives p(Y | x) for every later Y."""
         axis, count = self.axis, len(self.axis.variables)
         information = np.zeros((path.shape[1], count, count))
-        codes, buds = asked[: axis.starts[-1]].nonzero()
-        for rows, logs in self.search.joints(np.concatenate([path.take(buds, 1), codes[None]]), later=True):
+        codes, buds = asked.nonzero()
+        for rows, (logs,) in self.search.later_joints(np.concatenate([path.take(buds, 1), codes[None]])):
             bud, code = buds[rows], codes[rows]
-            with np.errstate(invalid="ignore"):
-                given, plain = np.fmax(axis.log_normalise(logs[0]), -math.inf), log_posterior.take(bud, 1)
-                ratio = np.where((given > -math.inf) & (plain > -math.inf), given - plain, 0)
+            given = logs - log_joint[code, bud]
+            ratio = np.subtract(
+                given, log_posterior.take(bud, 1), np.zeros_like(given), where=logs > -math.inf
+            )
             divergence = axis.reduce(np.add, np.exp(given) * ratio) * np.exp(log_posterior[code, bud])
             np.add.at(information, (bud, axis.owner.take(code)), divergence.T)
-        information = np.triu(information, 1)
         return information + information.transpose(0, 2, 1)
 
 

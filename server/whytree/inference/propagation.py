@@ -1,7 +1,7 @@
 """What a problem's sweeps tell: every wanted variable's interventions at once, summed over any slices."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import product
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from whytree.inference.arithmetic import log_of
+from whytree.inference.pairs import Line
 from whytree.inference.problem import Problem
-from whytree.inference.states import StateAxis
+from whytree.inference.states import Indices, StateAxis
 from whytree.inference.sweeps import Batch, Sweeps
 from whytree.model.network import Array
 
@@ -54,11 +55,12 @@ class Propagation:
 
     def read(self, batch: Batch | None = None) -> Readings:
         """Read a batch, or else each scenario as it is."""
-        if self._whole:
-            logs = self._whole.read(batch)
-        else:
-            logs = reduce(np.logaddexp, (sweeps.read(batch) for sweeps in self._slices()))
+        logs = self._summed(lambda sweeps: sweeps.read(batch))
         return Readings(logs[-1, 0], logs[:-1, 0], logs[:-1, 1])
+
+    def read_pairs(self, batch: Batch, further: Indices, line: Line) -> Array:
+        """log p(state, row, further state, findings) on these three axes; −∞ unless the state is later."""
+        return self._summed(lambda sweeps: sweeps.read_pairs(batch, further, line))
 
     def gradients(self) -> list[Array]:
         """For each wanted variable, log ∂p(findings)/∂(table × its findings); axes (*family, scenario)."""
@@ -70,6 +72,9 @@ class Propagation:
                 view = total[sweeps.factors.index(node)]
                 view[:] = part if self._whole else np.logaddexp(view, part)
         return totals
+
+    def _summed(self, logs: Callable[[Sweeps], Array]) -> Array:
+        return logs(self._whole) if self._whole else reduce(np.logaddexp, map(logs, self._slices()))
 
     def _slices(self) -> Iterator[Sweeps]:
         problem = self._problem

@@ -45,10 +45,10 @@ def in_chunks(cases: Indices, attempt: Callable[[Indices], Result]) -> Iterator[
             cases = cases[size:]
 
 
-def rows_that_fit(needs: Sequence[tuple[Problem, int]], most: int) -> int:
+def rows_that_fit(needs: Sequence[tuple[Problem, int]], most: int, most_bytes: int = BATCH_BYTES) -> int:
     """How many times the rows of these afforded problems to read at once. Reserves the room for that."""
     budget, fixed = needs[0][0].budget, sum([problem.price(0) for problem, _ in needs])
     each = max(sum([problem.price(rows) for problem, rows in needs]) - fixed, 1)
-    times = max(1, min(min(budget.room - fixed, BATCH_BYTES) // each, most))
+    times = max(1, min(min(budget.room - fixed, most_bytes) // each, most))
     budget.claim(fixed + times * each)
     return times

@@ -5,21 +5,25 @@ wanted factor from all the others, which is the derivative of that sum (Darwiche
 with the variable's table and finding taken out. It sends real messages, as dividing fails on zeros.
 """
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import compress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, TypeVarTuple
 
 import numpy as np
 
 from whytree.inference.arithmetic import Arithmetic, Logarithmic, Plain, Step, Underflow
 from whytree.inference.factors import Factors, Reader, family_subscripts
 from whytree.inference.lanes import Mask
+from whytree.inference.pairs import Line, product
 from whytree.inference.problem import Problem
 from whytree.inference.states import Indices, StateAxis
 from whytree.model.network import Array
 
 Result = TypeVar("Result")
+Asked = TypeVarTuple("Asked")
 
 _SPENT = np.ones(1)
 _PLAIN, _LOGARITHMIC = Plain(), Logarithmic()
@@ -75,16 +79,20 @@ class Sweeps:
         """Logs, with axes (state, forced or seen, row), and then the rows' total under one more state."""
         return self._retried(self._read, batch)
 
+    def read_pairs(self, batch: Batch, further: Indices, line: Line) -> Array:
+        """Logs, with axes (state, row, further state). The further states come in the order of the line."""
+        return self._retried(self._read_pairs, batch, further, line)
+
     def gradients(self) -> list[Array]:
         """For each wanted factor, the log of what reaches it, with the factor's own axes."""
-        return self._retried(self._gradients, None)
+        return self._retried(self._gradients)
 
-    def _retried(self, reading: Callable[[Batch | None], Result], batch: Batch | None) -> Result:
+    def _retried(self, reading: Callable[[*Asked], Result], *asked: *Asked) -> Result:
         with suppress(Underflow):
-            return reading(batch)
+            return reading(*asked)
         self._arithmetic = _LOGARITHMIC
         self._inward()
-        return reading(batch)
+        return reading(*asked)
 
     def _inward(self) -> None:
         problem, plan, arithmetic = self._problem, self._plan, self._arithmetic
@@ -131,8 +139,27 @@ class Sweeps:
         sums[-1] = tables[plan.total]
         return arithmetic.log(sums)
 
-    def _gradients(self, batch: Batch | None) -> list[Array]:
-        tables, floors, steps, rows = self._outward(batch)
+    def _read_pairs(self, batch: Batch, further: Indices, line: Line) -> Array:
+        axis, arithmetic, poll = self._axis, self._arithmetic, self._problem.budget.poll
+        poll()
+        tables, floors, rows = self.tables.copy(), self._floors.copy(), len(batch.scenario)
+        arithmetic.run(self._assign(batch, tables, floors), tables, floors, rows, poll)
+        inward, owners = [*zip(tables, floors)], axis.owner.take(further).tolist()
+        tables[self._plan.slots - 1] = np.full(rows, arithmetic.one)
+        later = (line.places > line.places[owners[0]]).tolist()
+        arithmetic.run([*self._plan.outward_to(later)], tables, floors, rows, poll)
+
+        weights, seen, at = arithmetic.encode(1.0 * (axis.codes[:, None] == further))[..., None], {}, 0
+        for slot, count in Counter(owners).items():
+            seen[slot], at = weights[self._spans[slot], at : at + count], at + count
+        sums = np.full((len(axis.codes), rows, len(further)), arithmetic.zero)
+        times = partial(product, arithmetic, rows, poll)
+        for slot, joint in line.read(inward, [*zip(tables, floors)], seen, times):
+            sums[self._spans[slot], :, : joint.shape[1]] = joint.transpose(0, 2, 1)
+        return arithmetic.log(sums)
+
+    def _gradients(self) -> list[Array]:
+        tables, floors, steps, rows = self._outward(None)
         self._arithmetic.run(steps, tables, floors, rows, self._problem.budget.poll)
         return [self._arithmetic.log(tables[slot]) for slot in self._plan.reaching]
 
