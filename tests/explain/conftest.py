@@ -1,6 +1,6 @@
 import pytest
 
-from whytree.explain import runs, search
+from whytree.explain import mpe, runs, search
 from whytree.inference import arithmetic, contraction, layout, problem, states
 
 
@@ -17,6 +17,7 @@ def engine(request, monkeypatch):
         monkeypatch.setattr(states, "_WIDE", 0)
         monkeypatch.setattr(layout, "_WHOLE_ORDER_NODES", 0)
         monkeypatch.setattr(runs, "_SHARED_WORK", 0)
+        monkeypatch.setattr(mpe, "_SHARED_WORK", 0)
         monkeypatch.setattr(runs, "_LARGEST_BATCH", 2)
         monkeypatch.setattr(search, "_MOST_PATHS", 4)
     elif request.param == "sliced":

@@ -2,6 +2,7 @@
 
 import tracemalloc
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -61,6 +62,20 @@ def test_a_hopeless_plan_is_refused_with_its_size_and_nothing_is_reserved():
         Answer(grid(30), Budget(reserve=reserved.append))
     assert failure.value.needed_bytes > failure.value.budget_bytes
     assert not reserved
+
+
+@pytest.mark.parametrize("causes", [20, 52])
+def test_findings_that_cut_a_network_apart_bring_its_mpe_within_the_budget(causes):
+    roots = [variable(f"R{n}", [], [0.3, 0.7]) for n in range(causes)]
+    mixing = np.random.default_rng(0).dirichlet([1, 1], (2, 2))
+    pairs = [variable(f"P{a}_{b}", [a, b], mixing) for a, b in combinations(range(causes), 2)]
+    network = Network("pairs", (*roots, *pairs))
+    query = Query(network, Kind.EXPLAIN, (hard(network, causes, 0),), method=Method.MPE)
+    with pytest.raises(OverBudget):
+        Answer(query, Budget(4 * MIB))
+    findings = tuple(hard(network, root, 1) for root in range(3, causes))
+    best = Answer(replace(query, findings=findings), Budget(4 * MIB)).Ranking.explanations[0]
+    assert len(best.assignments) == 3 + len(pairs) - 1
 
 
 def test_a_map_over_the_budget_is_refused_and_leaves_a_comparison_standing():

@@ -23,6 +23,8 @@ from whytree.model.query import Kind, Query
 
 _SWEEPS = 10
 """Maxima have no BLAS, so one sweep takes as long as about this many of sums."""
+_SHARED_WORK = 50_000
+"""For each factor, the multiplications up to which one plan serves all findings."""
 # Twice as quick as the constructor.
 _assignment: Callable[[tuple[int, int]], Assignment] = partial(tuple.__new__, Assignment)
 _Usual = dict[int, tuple[int, ...]]
@@ -32,13 +34,12 @@ _USUAL: WeakKeyDictionary[Network, _Usual] = WeakKeyDictionary()
 def most_probable_explanations(query: Query, budget: Budget) -> Iterator[Part]:
     network = query.network
     chosen = unobserved(query, range(len(network.variables)) if query.among is None else query.among)
-    seen = [query.findings + query.outcome]
-    problem = Problem(network, seen, query.interventions, budget, sweeps=_SWEEPS, maximised=frozenset(chosen))
+    problem, held = _problem(query, chosen, budget)
     price = afford((problem, 0), slicing=False)
 
     explanations: list[Explanation] = []
     tied = False
-    for states, log, following in islice(most_probable(problem), query.options.top):
+    for states, log, following in islice(most_probable(problem, held), query.options.top):
         if (len(explanations) + 1) * len(chosen) > budget.nodes:
             raise LimitExceeded("the ranking, counted in assignments,", "nodes", budget.nodes, "lower `top`")
         log = min(log, 0.0)
@@ -48,7 +49,7 @@ def most_probable_explanations(query: Query, budget: Budget) -> Iterator[Part]:
     if not explanations:
         raise conflict(query, budget, query.outcome)
 
-    usual = _usual_states(query, chosen, budget)
+    usual = _usual_states(query, [*chosen, *held], budget)
     unusual = {
         variable
         for one in explanations
@@ -63,6 +64,17 @@ def most_probable_explanations(query: Query, budget: Budget) -> Iterator[Part]:
         usual=tuple([Assignment(variable, usual[variable][0]) for variable in sorted(unusual)]),
     )
     yield End()
+
+
+def _problem(query: Query, chosen: list[int], budget: Budget) -> tuple[Problem, dict[int, int]]:
+    """With the states to hold. Hard findings only shorten axes, so a plan made without them can be kept."""
+    network, seen, forced = query.network, query.findings + query.outcome, query.interventions
+    held = {one.variable: one.state for one in seen if one.state is not None}
+    if len(held) == len(seen) == len(network.variables) - len(chosen) - len(forced):
+        whole = Problem(network, [()], forced, budget, sweeps=_SWEEPS, maximised=frozenset([*chosen, *held]))
+        if whole.is_cheap(_SHARED_WORK) and whole.price(0) <= budget.room:
+            return whole, held
+    return Problem(network, [seen], forced, budget, sweeps=_SWEEPS, maximised=frozenset(chosen)), {}
 
 
 def _usual_states(query: Query, variables: list[int], budget: Budget) -> _Usual:

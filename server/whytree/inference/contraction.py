@@ -121,5 +121,7 @@ def _spreads(subscripts: str) -> tuple[_Spread, _Spread, tuple[int, ...]]:
 def as_broadcast(subscripts: str, a: Array, b: Array, add: np.ufunc) -> Array:
     """For small tables of logs."""
     (left, wider_left), (right, wider_right), summed = _spreads(subscripts)
-    terms = a.transpose(left)[wider_left] + b.transpose(right)[wider_right]
-    return add.reduce(terms, summed) if summed else terms
+    terms: Array = a.transpose(left)[wider_left] + b.transpose(right)[wider_right]
+    if summed:
+        terms = terms[0] if len(summed) == len(terms) == 1 else add.reduce(terms, summed)
+    return terms

@@ -1,7 +1,8 @@
 """A problem's factors as arrays: its tables, less the axes that findings, interventions and a slice fix."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
+from itertools import repeat
 
 import numpy as np
 
@@ -14,6 +15,7 @@ Reader = tuple[str, Array, int]
 """Subscripts, an array and the work that turn the message at a factor into its two readings."""
 
 _ALL = slice(None)
+_EVERY_STATE = repeat(_ALL)
 
 
 class Factors:
@@ -25,7 +27,7 @@ class Factors:
 
     def index(self, node: int) -> tuple[int | slice, ...]:
         """The part of the node's table that is left."""
-        return tuple([self._index.get(axis, _ALL) for axis in self._problem.graph.families[node]])
+        return tuple(map(self._index.get, self._problem.graph.families[node], _EVERY_STATE))
 
     def tables(self, arithmetic: Arithmetic) -> tuple[list[Array], list[float]]:
         """One for each slot of the layout, before any finding is weighed in; and their floors."""
@@ -33,10 +35,7 @@ class Factors:
         untouched, tables, floors = self._index.keys().isdisjoint, [], []
         for node, scope in zip(problem.layout.nodes, problem.layout.scopes):
             if node is None:
-                table, floor = (
-                    np.ones([*[1 if x in self._index else graph.cardinality[x] for x in scope], 1]),
-                    0.0,
-                )
+                table, floor = _ones(*[1 if x in self._index else graph.cardinality[x] for x in scope]), 0.0
             elif node in drawn:
                 table, floor = self._drawn(node)[self.index(node)], floor_of(drawn[node])
             else:
@@ -84,6 +83,13 @@ class Factors:
     def _drawn(self, node: int) -> Array:
         """The node's table in each scenario."""
         return np.concatenate([self._problem.tables[node]] * self._problem.layers, -1)
+
+
+@lru_cache(maxsize=256)
+def _ones(*shape: int) -> Array:
+    ones = np.ones((*shape, 1))
+    ones.flags.writeable = False
+    return ones
 
 
 def _beside_ones(table: Array) -> Array:

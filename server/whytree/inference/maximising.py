@@ -6,80 +6,84 @@ deviating from a known one at one step, and choosing the best after it (Lawler, 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from heapq import heappop, heappush
-from itertools import count, repeat
+from itertools import count
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from whytree.inference.arithmetic import Maximising
-from whytree.inference.joins import Join
+from whytree.inference.joins import Join, Scope
 from whytree.inference.problem import Problem
 from whytree.inference.states import NO_STATES
 from whytree.inference.sweeps import Sweeps
 from whytree.model.network import Array
 
-States = dict[int, int]
-_Choices = list[tuple[float, int]]
-"""A step's possible choices, each with its loss against the best, which comes first."""
-_EVERY_STATE = repeat(slice(None))
+States = list[Any]
+"""For each node its state, or a slice of all its states until one is chosen; then 0, for the batch axis."""
+_Choices = tuple[list[float], list[int]]
+"""The log of each of a step's choices; and the choices, from the best down."""
 
 
-def most_probable(problem: Problem) -> Iterator[tuple[States, float, float]]:
-    """The possible joint states from the likeliest down, each with its log posterior and the next one's."""
+def most_probable(problem: Problem, held: Mapping[int, int]) -> Iterator[tuple[States, float, float]]:
+    """The possible joint states from the likeliest down, each with its log posterior and the next one's.
+
+    The `held` variables are seen in these states. Their places in the answer mean nothing.
+    """
     plan, poll, factors = problem.plan(), problem.budget.poll, len(problem.layout.scopes)
-    sweeps = Sweeps(problem, NO_STATES, (np.empty(0), 0.0), {})
+    sweeps = Sweeps(problem, NO_STATES, (np.empty(0), 0.0), held)
     sweeps.inward()
     if (log_mass := sweeps.log_mass().item()) == -math.inf:
         return
     tables = sweeps.logs(factors)
     del sweeps
     Maximising().run(plan.inward, tables, [], 1, poll)
+    settled = set(held).issuperset
     decisions = [
-        _Decision(join, tables[left], tables[right])
-        for (_, left, right, _, _), join in zip(plan.inward, plan.joins)
-        if join.gone
+        (join, tables[step[1]], tables[step[2]])
+        for step, join in zip(plan.inward, plan.joins)
+        if not settled(join.gone)
     ][::-1]
+    start: States = [slice(None)] * len(problem.graph.cardinality) + [0]
+    for variable in held:
+        start[variable] = 0
 
     # An entry is an earlier answer's ranks at each decision, up to a last one where it deviates.
-    best, found = tables[plan.total].item() - log_mass, count()
+    best, found, known = tables[plan.total].item() - log_mass, count(), dict[object, _Choices]()
     heap: list[tuple[float, int, float, dict[int, int], int, int]] = [(-best, next(found), best, {}, -1, 0)]
     while heap:
         poll()
         negated, _, before, earlier, last, rank = heappop(heap)
-        ranks, score, states = {**earlier, last: rank}, -negated, States()
-        for place, decision in enumerate(decisions):
-            choices = decision.choose(ranks.get(place, 0), states)
-            if place > last and len(choices) > 1:
-                heappush(heap, (choices[1][0] - score, next(found), score, ranks, place, 1))
-            elif place == last and len(choices) > rank + 1:
-                heappush(heap, (choices[rank + 1][0] - before, next(found), before, earlier, place, rank + 1))
+        ranks, score, states = {**earlier, last: rank}, -negated, start.copy()
+        for place, (join, left, right) in enumerate(decisions):
+            if (choices := known.get(key := (place, _pick(join.kept)(states)))) is None:
+                choices = known[key] = _choices(join, left, right, states)
+            logs, order = choices
+            chosen = ranks.get(place, 0)
+            if place >= last and chosen + 1 < len(order):
+                base, kept = (before, earlier) if place == last else (score, ranks)
+                if (loss := logs[order[0]] - logs[order[chosen + 1]]) < math.inf:
+                    heappush(heap, (loss - base, next(found), base, kept, place, chosen + 1))
+            at, gone = order[chosen], join.gone
+            for variable in gone[:0:-1]:
+                at, states[variable] = divmod(at, left.shape[join.left.index(variable)])
+            states[gone[0]] = at
         yield states, score, -heap[0][0] if heap else -math.inf
 
 
-class _Decision:
-    def __init__(self, join: Join, left: Array, right: Array) -> None:
-        self._join, self._left, self._right = join, left, right
-        self._known: dict[tuple[int, ...], _Choices] = {}
+def _choices(join: Join, left: Array, right: Array, states: States) -> _Choices:
+    """Given the states chosen above. The variables still to be chosen have none, and so keep their axes."""
+    a, b = left[_pick(join.left)(states)], right[_pick(join.right)(states)]
+    if a.ndim > 1:
+        axes = [axis for axis in join.left if isinstance(states[axis], slice)]
+        a, b = a.transpose([axes.index(axis) for axis in join.gone if axis in axes]).ravel(), b.ravel()
+    logs = (a + b).tolist()
+    return logs, sorted(range(len(logs)), key=logs.__getitem__, reverse=True)
 
-    def choose(self, rank: int, states: States) -> _Choices:
-        """Add the states of the choice of this rank, given those chosen above. Returns all the choices."""
-        left, right, gone, kept = self._join[:4]
-        above = tuple(map(states.__getitem__, kept))
-        if (choices := self._known.get(above)) is None:
-            # The variables still to be chosen have no state yet, and so keep their axes.
-            a = self._left[tuple(map(states.get, left, _EVERY_STATE))]
-            b = self._right[tuple(map(states.get, right, _EVERY_STATE))]
-            if len(gone) > 1:
-                a = a.transpose(*map([axis for axis in left if axis in gone].index, gone), len(gone))
-            logs = (a + b).ravel().tolist()
-            best = max(logs)
-            choices = self._known[above] = [
-                (best - log, at) for at, log in enumerate(logs) if log > -math.inf
-            ]
-            choices.sort()
-        at = choices[rank][1]
-        for variable in gone[:0:-1]:
-            at, states[variable] = divmod(at, self._left.shape[left.index(variable)])
-        states[gone[0]] = at
-        return choices
+
+@lru_cache(maxsize=8192)
+def _pick(scope: Scope) -> Callable[[States], Any]:
+    return itemgetter(*scope, -1)

@@ -107,10 +107,8 @@ class Line:
             for slot in first.slot, second.slot:
                 if slot < self._count and slot in down:
                     table = inward[slot][0]
-                    yield (
-                        slot,
-                        times(_own(table.ndim)[1], inward[slot], down.pop(slot), table[..., 0].size)[0],
-                    )
+                    joint, _ = times(_own(table.ndim)[1], inward[slot], down.pop(slot), table[..., 0].size)
+                    yield slot, joint
 
 
 def product(

@@ -107,7 +107,8 @@ class Sweeps:
         del tables[plan.slots :], floors[plan.slots :]
         for step in plan.constant:
             tables[step[2]] = _SPENT
-        self._by_scenario = [slot for slot, table in enumerate(tables) if table.shape[-1] > 1]
+        varied = enumerate(tables if problem.scenarios > 1 else ())
+        self._by_scenario = [slot for slot, table in varied if table.shape[-1] > 1]
 
     def _outward(self, batch: Batch | None) -> tuple[list[Array], list[float], list[Step], int]:
         """Slots of their own for a reading, the steps that end with the outward sweep, and the rows."""
