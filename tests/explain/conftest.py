@@ -19,7 +19,7 @@ def engine(request, monkeypatch):
         monkeypatch.setattr(runs, "_SHARED_WORK", 0)
         monkeypatch.setattr(mpe, "_SHARED_WORK", 0)
         monkeypatch.setattr(runs, "_LARGEST_BATCH", 2)
-        monkeypatch.setattr(search, "_MOST_PATHS", 4)
+        monkeypatch.setattr(search, "_MOST_ROWS", 4)
     elif request.param == "sliced":
         price = problem.Problem.price
 

@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from hypothesis import assume, given, settings
+from hypothesis.strategies import sampled_from
 from pytest import approx
 
 import enumeration
@@ -80,13 +82,14 @@ def test_flores_tree(query):
 
 
 @settings(max_examples=60)
-@given(queries(method=Method.BAYES_FACTOR, most=6))
-def test_a_search_finds_the_joint_of_every_pair_and_triple(query):
+@given(queries(method=Method.BAYES_FACTOR, most=6), sampled_from([1, 4, 9, 2048]))
+def test_a_search_finds_the_joint_of_every_pair_and_triple(query, rows):
     world, do, wanted = possible(query), dict(query.interventions), enumeration.unobserved(query)
-    search = Search(query, [query.findings, query.outcome], wanted, Budget())
+    with patch("whytree.explain.search._MOST_ROWS", rows):
+        search = Search(query, [query.findings, query.outcome], wanted, Budget())
     places, paths = search.places, search.axis.codes[None]
     for _ in range(2):
-        found = {row: logs[..., k] for rows, logs in search.later_joints(paths) for k, row in enumerate(rows)}
+        found = {row: logs[..., k] for lot, logs in search.later_joints(paths) for k, row in enumerate(lot)}
         assert sorted(found) == list(range(paths.shape[1]))
         for row, logs in found.items():
             path, later = (

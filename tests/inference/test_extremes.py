@@ -35,6 +35,19 @@ def test_a_thousand_findings_for_and_a_thousand_against_cancel():
     assert factor == approx(8)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_unlikely_findings_leave_no_information_between_independent_candidates(seed):
+    roots = [
+        variable(f"R{n}", [], row) for n, row in enumerate(np.random.default_rng(seed).dirichlet([3, 3], 6))
+    ]
+    sensors = [variable(f"S{n}", [n % 6], [[1e-100, 1], [1.001e-100, 1]]) for n in range(300)]
+    network = Network("apart", (*roots, *sensors))
+    outcome = tuple(hard(network, 6 + n, 0) for n in range(300))
+    assert not Answer(
+        Query(network, Kind.EXPLAIN, outcome, method=Method.FLORES, options=Options(alpha=0))
+    ).nodes
+
+
 def test_an_outcome_too_unlikely_for_a_float_is_still_explained():
     network = star(1000)
     outcome = tuple(hard(network, 2 + n, n // 700) for n in range(1000))

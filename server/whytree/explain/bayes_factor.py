@@ -92,7 +92,7 @@ class _Relevance:
         """Of all that were scored, but for the largest size."""
         self._singles = np.full((len(search.axis.codes), 1), -math.inf)
         self._bar = -math.inf
-        """What a log factor must beat to be among the best."""
+        """The log factor of the last of the best. A larger assignment must beat it to take its place."""
 
     def best(self) -> list[_Found]:
         search = self._search

@@ -62,35 +62,35 @@ class _InformationMeter:
             return None
         is_open = np.ones((len(axis.variables), len(buds)), bool)
         is_open[axis.owner.take(path), buds] = False
-        log_joint = self.search.joints(path)[0]
-        log_posterior = axis.log_normalise(log_joint)
+        log_posterior = self._log_conditional(self.search.joints(path)[0])
         possible = log_posterior > -math.inf
         if left == 1:
             score = gain = -axis.reduce(np.add, np.exp(log_posterior) * np.where(possible, log_posterior, 0))
         else:
             uncertain = is_open & (axis.reduce(np.add, possible.astype(int)) > 1)
-            information = self._information(
-                path, log_joint, log_posterior, possible & uncertain.take(axis.owner, 0)
-            )
+            information = self._information(path, log_posterior, possible & uncertain.take(axis.owner, 0))
             information *= uncertain.T[:, None, :] & uncertain.T[:, :, None]
             score, gain = information.sum(2).T, information.max(2).T
         score, gain = np.where(is_open, score / BIT, -math.inf), np.where(is_open, gain / BIT, -math.inf)
         return Measures(score, gain, possible, log_posterior, np.empty((0, *possible.shape)))
 
-    def _information(self, path: Indices, log_joint: Array, log_posterior: Array, asked: Mask) -> Array:
+    def _information(self, path: Indices, log_posterior: Array, asked: Mask) -> Array:
         """I(X; Y), with axes (bud, X, Y). The path with a state x gives p(Y | x) for every later Y."""
         axis, count = self.axis, len(self.axis.variables)
         information = np.zeros((path.shape[1], count, count))
         codes, buds = asked.nonzero()
         for rows, (logs,) in self.search.later_joints(np.concatenate([path.take(buds, 1), codes[None]])):
             bud, code = buds[rows], codes[rows]
-            given = logs - log_joint[code, bud]
-            ratio = np.subtract(
-                given, log_posterior.take(bud, 1), np.zeros_like(given), where=logs > -math.inf
-            )
+            given, plain = self._log_conditional(logs), log_posterior.take(bud, 1)
+            ratio = np.subtract(given, plain, np.zeros_like(given), where=given > -math.inf)
             divergence = axis.reduce(np.add, np.exp(given) * ratio) * np.exp(log_posterior[code, bud])
             np.add.at(information, (bud, axis.owner.take(code)), divergence.T)
         return information + information.transpose(0, 2, 1)
+
+    def _log_conditional(self, logs: Array) -> Array:
+        """Brought near 0 first, or rounding in the log of unlikely findings would pass for information."""
+        with np.errstate(invalid="ignore"):
+            return np.fmax(self.axis.log_normalise(logs - logs.max(0, initial=-math.inf)), -math.inf)
 
 
 def _rank(query: Query, nodes: list[Node]) -> Ranking:

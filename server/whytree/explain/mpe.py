@@ -14,6 +14,7 @@ from whytree.explain.probability import distributions, marginals
 from whytree.explain.ties import RELATIVE, least_tied
 from whytree.inference.budget import Budget
 from whytree.inference.findings import ONE_CASE
+from whytree.inference.graph import graph_of
 from whytree.inference.maximising import most_probable
 from whytree.inference.problem import Problem
 from whytree.inference.rationing import afford
@@ -49,7 +50,7 @@ def most_probable_explanations(query: Query, budget: Budget) -> Iterator[Part]:
     if not explanations:
         raise conflict(query, budget, query.outcome)
 
-    usual = _usual_states(query, [*chosen, *held], budget)
+    usual = _usual_states(query, [*chosen, *held], budget)  # those held now are candidates next time
     unusual = {
         variable
         for one in explanations
@@ -70,7 +71,10 @@ def _problem(query: Query, chosen: list[int], budget: Budget) -> tuple[Problem, 
     """With the states to hold. Hard findings only shorten axes, so a plan made without them can be kept."""
     network, seen, forced = query.network, query.findings + query.outcome, query.interventions
     held = {one.variable: one.state for one in seen if one.state is not None}
-    if len(held) == len(seen) == len(network.variables) - len(chosen) - len(forced):
+    all_hard = len(held) == len(seen)
+    none_summed = len(chosen) + len(held) + len(forced) == len(network.variables)
+    # A finding on a noisy-max may cut its whole chain, which only a plan of its own can use.
+    if all_hard and none_summed and graph_of(network).chains.keys().isdisjoint(held):
         whole = Problem(network, [()], forced, budget, sweeps=_SWEEPS, maximised=frozenset([*chosen, *held]))
         if whole.is_cheap(_SHARED_WORK) and whole.price(0) <= budget.room:
             return whole, held

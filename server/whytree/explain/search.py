@@ -17,13 +17,16 @@ from whytree.model.errors import LimitExceeded
 from whytree.model.network import Array
 from whytree.model.query import Evidence, Query
 
-_FEWEST_PATHS, _MOST_PATHS = 8, 2048
-_BATCH_BYTES = 64 * 1024**2
-"""Each path is priced as a row of its own, though those that begin alike share most of one."""
+_MOST_ROWS, _BATCH_BYTES = 2048, 64 * 1024**2
+_FEWEST_SHARING = 4
+"""With room for fewer rows, a stem costs more than its paths save by sharing it."""
 _PRODUCTS = 3
 """A row takes each product once inward and twice outward."""
 _CALL_WORK, _STATE_WORK = 2000, 40
 """The multiplications that take as long as one NumPy call, and as scoring one state."""
+
+Lots = Iterator[tuple[Indices, Array]]
+"""The numbers of some paths, with their joints."""
 
 
 class Search:
@@ -32,46 +35,52 @@ class Search:
     ) -> None:
         self._layers = count = len(layers)
         problem = Problem(query.network, layers, query.interventions, budget, wanted, sweeps=len(wanted) ** 2)
-        self.price = afford((problem, 2 * count))
-        room = min(max(_BATCH_BYTES, problem.price(_FEWEST_PATHS * count)), budget.room // 2)
-        self._batch_size = max(2, rows_that_fit([(problem, count)], _MOST_PATHS, room))
-        self.budget = budget.less(problem.price(self._batch_size * count))
+        self.price = afford((problem, count))
+        spare = (budget.room - self.price) // 4  # the rest is for what the caller finds
+        self._rows = rows_that_fit([(problem, count)], _MOST_ROWS, min(_BATCH_BYTES, spare))
+        self.budget = budget.less(problem.price(self._rows * count))
         """What is left."""
         self._propagation, plan = Propagation(problem), problem.plan()
         self.axis, self.log_mass = self._propagation.axis, self._propagation.log_mass
         self._line = Line(plan, self.axis)
         self.places = self._line.places.take(self.axis.owner)
         """For each code, the place of its variable in the order that `later_joints` goes by."""
-        shared = _PRODUCTS * (plan.work + _CALL_WORK * len(plan.joins)) // self._batch_size
-        self._work = count * (problem.slices * (self._line.work + shared) + _STATE_WORK * len(self.places))
+        sweeps = self._line.work + _PRODUCTS * (plan.work + _CALL_WORK * len(plan.joins)) // self._rows
+        self._work = count * (problem.slices * sweeps + _STATE_WORK * len(self.places))
 
     def check_work(self, paths: int, what: str, advice: str) -> None:
         if (work := paths * self._work) > self.budget.work:
             what = f"{what}, at about {work:.1e} multiplications,"
             raise LimitExceeded(what, "multiplications", self.budget.work, advice)
 
-    def joints(self, paths: Indices) -> Array:
+    def joints(self, paths: Indices, only: Sequence[bool] | None = None) -> Array:
         """log p(state, path, findings), with axes (layer, state, path).
 
-        The values for a path's own variables mean nothing.
+        The values for a path's own variables mean nothing. Variables outside `only` read as −∞.
         """
-        lots = (paths[:, at : at + self._batch_size] for at in range(0, paths.shape[1], self._batch_size))
-        logs = [self._by_layer(self._propagation.read(self._batch(lot)).seen) for lot in lots]
+        lots = (paths[:, at : at + self._rows] for at in range(0, paths.shape[1], self._rows))
+        logs = [self._by_layer(self._propagation.read(self._batch(lot, only)).seen) for lot in lots]
         return np.add(np.concatenate(logs, 2), self._propagation.log_likelihood().T[:, :, None], order="C")
 
-    def later_joints(self, paths: Indices) -> Iterator[tuple[Indices, Array]]:
-        """Some of the paths at a time, with their joints; −∞ for states no later than the path's last.
+    def later_joints(self, paths: Indices) -> Lots:
+        """Some of the paths at a time, with their joints; −∞ for states no later than the path's last."""
+        if self._rows >= _FEWEST_SHARING and paths.size:
+            yield from self._by_stems(paths)
+        else:
+            for at, last in enumerate(paths[-1]):
+                later = (self._line.places > self.places[last]).tolist()
+                yield np.array([at]), self.joints(paths[:, at : at + 1], later)
 
-        Paths that differ only in their last state share a stem, which is one row of a batch.
-        """
-        if not paths.size:
-            return
+    def _by_stems(self, paths: Indices) -> Lots:
+        """Paths that differ only in their last state share a stem. A reading is a grid of stems by such
+        further states, and each stem and each cell of the grid takes at most the room of a row."""
         # By place, so that the stems of a batch skip the same variables.
         order = np.lexsort((self.places.take(paths) * len(self.places) + paths)[::-1])
         stems, last = paths[:-1].take(order, 1), paths[-1].take(order)
         begins = np.append(True, (stems[:, 1:] != stems[:, :-1]).any(0))
-        width = min(len(self._in_line(last)), self._batch_size - 1)
-        for start, stop in pairwise([*begins.nonzero()[0][:: self._batch_size // (width + 1)], len(order)]):
+        width = min(len(self._in_line(last)), self._rows - 1)
+        height = self._rows // (1 + width)
+        for start, stop in pairwise([*begins.nonzero()[0][::height], len(order)]):
             batch = self._batch(stems[:, start:stop][:, begins[start:stop]])
             row, further = begins[start:stop].cumsum() - 1, self._in_line(last[start:stop])
             for at in range(0, len(further), width):
@@ -85,9 +94,9 @@ class Search:
         distinct = np.bincount(codes).nonzero()[0]
         return distinct.take(self.places.take(distinct).argsort(kind="stable"))
 
-    def _batch(self, paths: Indices) -> Batch:
-        layers = self._layers
-        return Batch(np.arange(layers).repeat(paths.shape[1]), np.concatenate([paths] * layers, 1), False)
+    def _batch(self, paths: Indices, only: Sequence[bool] | None = None) -> Batch:
+        scenario = np.arange(self._layers).repeat(paths.shape[1])
+        return Batch(scenario, np.concatenate([paths] * self._layers, 1), False, only)
 
     def _by_layer(self, logs: Array) -> Array:
         return logs.reshape(len(logs), self._layers, math.prod(logs.shape[1:]) // self._layers).swapaxes(0, 1)

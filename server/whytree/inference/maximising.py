@@ -22,16 +22,17 @@ from whytree.inference.states import NO_STATES
 from whytree.inference.sweeps import Sweeps
 from whytree.model.network import Array
 
-States = list[Any]
+_States = list[Any]
 """For each node its state, or a slice of all its states until one is chosen; then 0, for the batch axis."""
 _Choices = tuple[list[float], list[int]]
 """The log of each of a step's choices; and the choices, from the best down."""
 
 
-def most_probable(problem: Problem, held: Mapping[int, int]) -> Iterator[tuple[States, float, float]]:
+def most_probable(problem: Problem, held: Mapping[int, int]) -> Iterator[tuple[list[int], float, float]]:
     """The possible joint states from the likeliest down, each with its log posterior and the next one's.
 
-    The `held` variables are seen in these states. Their places in the answer mean nothing.
+    The `held` variables are seen in these states. An answer has a state at the index of each other
+    maximised variable.
     """
     plan, poll, factors = problem.plan(), problem.budget.poll, len(problem.layout.scopes)
     sweeps = Sweeps(problem, NO_STATES, (np.empty(0), 0.0), held)
@@ -47,7 +48,7 @@ def most_probable(problem: Problem, held: Mapping[int, int]) -> Iterator[tuple[S
         for step, join in zip(plan.inward, plan.joins)
         if not settled(join.gone)
     ][::-1]
-    start: States = [slice(None)] * len(problem.graph.cardinality) + [0]
+    start: _States = [slice(None)] * len(problem.graph.cardinality) + [0]
     for variable in held:
         start[variable] = 0
 
@@ -74,7 +75,7 @@ def most_probable(problem: Problem, held: Mapping[int, int]) -> Iterator[tuple[S
         yield states, score, -heap[0][0] if heap else -math.inf
 
 
-def _choices(join: Join, left: Array, right: Array, states: States) -> _Choices:
+def _choices(join: Join, left: Array, right: Array, states: _States) -> _Choices:
     """Given the states chosen above. The variables still to be chosen have none, and so keep their axes."""
     a, b = left[_pick(join.left)(states)], right[_pick(join.right)(states)]
     if a.ndim > 1:
@@ -85,5 +86,5 @@ def _choices(join: Join, left: Array, right: Array, states: States) -> _Choices:
 
 
 @lru_cache(maxsize=8192)
-def _pick(scope: Scope) -> Callable[[States], Any]:
+def _pick(scope: Scope) -> Callable[[_States], Any]:
     return itemgetter(*scope, -1)

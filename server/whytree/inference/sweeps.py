@@ -150,12 +150,14 @@ class Sweeps:
         later = (line.places > line.places[owners[0]]).tolist()
         arithmetic.run([*self._plan.outward_to(later)], tables, floors, rows, poll)
 
+        # The states of one variable are neighbours in the line.
         weights, seen, at = arithmetic.encode(1.0 * (axis.codes[:, None] == further))[..., None], {}, 0
         for slot, count in Counter(owners).items():
             seen[slot], at = weights[self._spans[slot], at : at + count], at + count
         sums = np.full((len(axis.codes), rows, len(further)), arithmetic.zero)
         times = partial(product, arithmetic, rows, poll)
         for slot, joint in line.read(inward, [*zip(tables, floors)], seen, times):
+            # The further states before a variable are the first so many.
             sums[self._spans[slot], :, : joint.shape[1]] = joint.transpose(0, 2, 1)
         return arithmetic.log(sums)
 
