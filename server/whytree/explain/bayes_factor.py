@@ -112,9 +112,9 @@ class _Relevance:
 
     def _promising(self, parts: _Parts) -> _Parts:
         """Whatever is added to h, p(e | h) stays at most 1, and p(e | not h) at least today's p(e, not h)."""
-        places, log_findings = self._search.places, self._search.log_mass[0]
+        has_later, log_findings = self._search.has_later, self._search.log_mass[0]
         least = np.maximum(parts.best, self._bar) if self._options.minimal else self._bar
-        kept = (log_findings - parts.log_outside[1] > least) & (places.take(parts.codes[-1]) < places.max())
+        kept = (log_findings - parts.log_outside[1] > least) & has_later.take(parts.codes[-1])
         return parts.take(kept)
 
     def _extend(self, parts: _Parts, joints: Array, last: bool) -> _Parts:

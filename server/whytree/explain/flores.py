@@ -78,7 +78,7 @@ class _InformationMeter:
         """I(X; Y), with axes (bud, X, Y). The path with a state x gives p(Y | x) for every later Y."""
         axis, count = self.axis, len(self.axis.variables)
         information = np.zeros((path.shape[1], count, count))
-        codes, buds = asked.nonzero()
+        codes, buds = (asked & self.search.has_later[:, None]).nonzero()
         for rows, (logs,) in self.search.later_joints(np.concatenate([path.take(buds, 1), codes[None]])):
             bud, code = buds[rows], codes[rows]
             given, plain = self._log_conditional(logs), log_posterior.take(bud, 1)

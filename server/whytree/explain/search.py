@@ -45,6 +45,8 @@ class Search:
         self._line = Line(plan, self.axis)
         self.places = self._line.places.take(self.axis.owner)
         """For each code, the place of its variable in the order that `later_joints` goes by."""
+        self.has_later = self.places < len(wanted) - 1
+        """For each code, whether any variable comes after its own."""
         sweeps = self._line.work + _PRODUCTS * (plan.work + _CALL_WORK * len(plan.joins)) // self._rows
         self._work = count * (problem.slices * sweeps + _STATE_WORK * len(self.places))
 

@@ -30,7 +30,7 @@ def in_pieces(
     rows = max(a.shape[-1], b.shape[-1])
     if work * rows <= _PIECE:
         return contract(subscripts, a, b, work)
-    left, right, out = _scopes(subscripts)
+    left, right, out = scopes_of(subscripts)
     lengths = {**dict(zip(left, a.shape)), **dict(zip(right, b.shape)), BATCH: rows}
     work = math.prod(lengths.values()) // rows
     # A table without the axis is laid out again for each piece, so the axes of the larger go first.
@@ -50,7 +50,8 @@ def in_pieces(
     return result
 
 
-def _scopes(subscripts: str) -> list[str]:
+def scopes_of(subscripts: str) -> list[str]:
+    """The axes of the two tables and of their product."""
     return subscripts.replace("->", ",").split(",")
 
 
@@ -67,7 +68,7 @@ class _Matrices(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def _matrices(subscripts: str, swapped: bool, left_batched: bool) -> _Matrices:
-    left, right, out = _scopes(subscripts)
+    left, right, out = scopes_of(subscripts)
     if swapped:
         left, right = right, left
     # A table with no batch of its own meets the other's batch as more columns.
@@ -108,7 +109,7 @@ _Spread = tuple[list[int], tuple[slice | None, ...]]
 
 @lru_cache(maxsize=8192)
 def _spreads(subscripts: str) -> tuple[_Spread, _Spread, tuple[int, ...]]:
-    left, right, out = _scopes(subscripts)
+    left, right, out = scopes_of(subscripts)
     summed = [axis for axis in left if axis not in out]
     axes = [*summed, *out]
     first, second = (

@@ -13,6 +13,7 @@ import numpy as np
 
 from whytree.inference.arithmetic import Arithmetic
 from whytree.inference.budget import Poll
+from whytree.inference.contraction import scopes_of
 from whytree.inference.joins import AXES, BATCH, READING
 from whytree.inference.plan import Plan
 from whytree.inference.states import StateAxis
@@ -132,7 +133,7 @@ def _further(plain: str, other: str, result: str) -> str:
 @lru_cache(maxsize=8192)
 def _subscripts(inward: str) -> tuple[tuple[str, str], tuple[str, str], str, str]:
     """For a step: the left side's up and down, the right side's, and across to each."""
-    left, right, result = inward.replace("->", ",").split(",")
+    left, right, result = scopes_of(inward)
     return (
         (_further(right, left, result), _further(right, result, left)),
         (_further(left, right, result), _further(left, result, right)),
