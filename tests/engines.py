@@ -23,12 +23,16 @@ _SHARING = {
 }
 ENGINES = {
     "usual": Engine({}, set()),
-    "logarithms": Engine({"least_plain": 0.05, "large_step": 12, "blocked_side": 1}, {"logarithms"}),
+    "logarithms": Engine(
+        {"least_plain": 0.05, "large_step": 12, "blocked_side": 1, "sparse_share": 0.7}, {"logarithms"}
+    ),
     "large tables": Engine(
         {"large_step": 0, "blocked_side": 0, "blas_side": 2, "lane_work": 0, "attempt_work": 10, **_SHARING},
         {"blocks", "search"},
     ),
-    "sliced": Engine({"least_slices": 4, "shared_entries": 0, "large_step": 8}, {"slices"}),
+    "sliced": Engine(
+        {"least_slices": 4, "shared_entries": 0, "large_step": 4, "sparse_share": 1}, {"slices"}
+    ),
 }
 _tunings = [Tuning()]
 

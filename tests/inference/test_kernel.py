@@ -25,7 +25,7 @@ from whytree.inference import ONE_CASE, Budget, Cases, Tuning, World, expected_c
 from whytree.model.errors import ImpossibleEvidence, LimitExceeded, OverBudget
 from whytree.model.network import Network
 from whytree.model.query import Evidence, Intervention
-from whytree.queries.explain.check import Options
+from whytree.queries.explain.check import Explain, Options
 from whytree.queries.explain.options import Method
 
 ROOT = Path(__file__).parents[2]
@@ -107,26 +107,43 @@ def test_thresholds_and_budgets_never_change_an_answer(data, method):
         assert numbers(Budget(memory_bytes, tuning=tuning)) == approx(expected, rel=1e-6, abs=1e-9)
 
 
-def test_a_fat_product_goes_to_blas_and_a_sparse_one_does_not():
-    def paths(zeros):
-        rng, states = np.random.default_rng(0), 40
-        tables = rng.random((3, states, states)) * (
-            (rng.random((3, states, states)) > zeros) | np.eye(states, dtype=bool)
-        )
-        tables /= tables.sum(-1, keepdims=True)
-        last = rng.dirichlet([1, 1], (states, states))
-        chain = [variable(f"X{n + 1}", [n], table) for n, table in enumerate(tables)]
-        network = Network("loop", (variable("X0", [], tables[0, 0]), *chain, variable("Y", [0, 3], last)))
-        found = posteriors(
-            World(network), [hard(network, 4, 0)], ONE_CASE, (), Budget(tuning=(tuning := Tuning()))
-        )
-        assert math.exp(found.log_mass[0]) == approx(
-            np.einsum("a,ab,bc,cd,ad", tables[0, 0], *tables, last[..., 0], optimize=True)
-        )
-        return tuning.taken
+def loop(zeros):
+    """A chain of four whose ends are the parents of Y; and p(chain, Y's first state)."""
+    rng, states = np.random.default_rng(0), 40
+    tables = rng.random((3, states, states))
+    tables *= (rng.random(tables.shape) > zeros) | np.eye(states, dtype=bool)
+    tables /= tables.sum(-1, keepdims=True)
+    first, last = rng.dirichlet([1] * states), rng.dirichlet([1, 1], (states, states))
+    chain = [variable(f"X{n + 1}", [n], table) for n, table in enumerate(tables)]
+    network = Network("loop", (variable("X0", [], first), *chain, variable("Y", [0, 3], last)))
+    return network, np.einsum("a,ab,bc,cd,ad->abcd", first, *tables, last[..., 0])
 
-    assert "BLAS" in paths(0)
-    assert paths(0.99) & {"blocks", "BLAS"} == {"blocks"}
+
+@pytest.mark.parametrize(
+    ("zeros", "thresholds", "paths"),
+    [
+        (0, {}, {"BLAS"}),
+        (0.99, {}, {"scattered"}),
+        (0.99, {"least_plain": 0.5}, {"scattered", "logarithms"}),
+        (0.99, {"sparse_share": 0}, {"blocks"}),
+    ],
+)
+def test_a_fat_product_goes_to_blas_unless_it_is_sparse(zeros, thresholds, paths):
+    network, joint = loop(zeros)
+    budget = Budget(tuning=(tuning := Tuning(**thresholds)))
+    found = posteriors(World(network), [hard(network, 4, 0)], ONE_CASE, (1,), budget)
+    assert math.exp(found.log_mass[0]) == approx(joint.sum())
+    assert found.values[:, 0] == approx(joint.sum((0, 2, 3)) / joint.sum())
+    assert paths <= tuning.taken
+    assert ("BLAS" in tuning.taken, "scattered" in tuning.taken) == ("BLAS" in paths, "scattered" in paths)
+
+
+def test_the_most_probable_states_of_sparse_tables_are_found_by_scattering():
+    network, joint = loop(0.99)
+    query = Explain(network, (hard(network, 4, 0),), method=Method.MPE, options=Options(top=3))
+    found = Answer(query, Budget(tuning=(tuning := Tuning()))).ranking.explanations
+    assert [one.posterior for one in found] == approx(np.sort(joint, None)[:-4:-1] / joint.sum())
+    assert "scattered" in tuning.taken
 
 
 def test_a_small_question_takes_no_special_path_and_a_dear_one_runs_apart():

@@ -20,6 +20,7 @@ THRESHOLDS = {
     "one lane": {},
     "logarithms": {"least_plain": 0.05},
     "blocks": {"large_step": 0, "blocked_side": 0, "shared_entries": 0},
+    "scattered": {"large_step": 0, "sparse_share": 1, "shared_entries": 0},
 }
 
 

@@ -117,15 +117,19 @@ class Matrices:
 
     @inline
     def _block(self, ring: int, first: int, to: int, a: int) -> None:
-        rows, copy = min(_BLOCK, self._rows - first), self._terms * self._columns
-        sums = copy + _BLOCK * self._terms
-        for row in range(_BLOCK):
-            start = a + self._ints[self._row_a + first + min(row, rows - 1)]
-            for term in range(self._terms):
-                self._reals[copy + term * _BLOCK + row] = self._values[
-                    start + self._ints[self._term_a + term]
-                ]
-        end = 0
+        """In the last block, the last row is taken again to fill it."""
+        copy, of_a = self._terms * self._columns, self._row_a
+        a0, a1 = a + self._offset(of_a, first), a + self._offset(of_a, first + 1)
+        a2, a3 = a + self._offset(of_a, first + 2), a + self._offset(of_a, first + 3)
+        a4, a5 = a + self._offset(of_a, first + 4), a + self._offset(of_a, first + 5)
+        a6, a7 = a + self._offset(of_a, first + 6), a + self._offset(of_a, first + 7)
+        for term in range(self._terms):
+            at, own = copy + term * _BLOCK, self._ints[self._term_a + term]
+            self._reals[at], self._reals[at + 1] = self._values[a0 + own], self._values[a1 + own]
+            self._reals[at + 2], self._reals[at + 3] = self._values[a2 + own], self._values[a3 + own]
+            self._reals[at + 4], self._reals[at + 5] = self._values[a4 + own], self._values[a5 + own]
+            self._reals[at + 6], self._reals[at + 7] = self._values[a6 + own], self._values[a7 + own]
+        end, rows, sums = 0, min(_BLOCK, self._rows - first), copy + _BLOCK * self._terms
         for column in range(self._columns):
             s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = zero(ring != SUM_PRODUCT)
             start, end = end, self._ints[self._column_end + column]
@@ -145,6 +149,10 @@ class Matrices:
             start = to + self._ints[self._column_result + column]
             for row in range(rows):
                 self._values[start + self._ints[self._row_result + first + row]] = self._reals[sums + row]
+
+    @inline
+    def _offset(self, offsets: int, row: int) -> int:
+        return self._ints[offsets + min(row, self._rows - 1)]
 
     @native
     def _by_blas(self, to: int, a: int, b: int) -> None:

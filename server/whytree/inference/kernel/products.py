@@ -7,7 +7,13 @@ where each term lies from there in A, and in B. Rows are written one after anoth
 from whytree.inference.kernel.axes import ROW, TERM, A, Axes, B
 from whytree.inference.kernel.dialect import Ints, Reals, inline, native
 from whytree.inference.kernel.placement import LANES
-from whytree.inference.kernel.semiring import MAX_SUM, SUM_PRODUCT, times, with_term, zero
+from whytree.inference.kernel.semiring import LOG_SUM, MAX_SUM, SUM_PRODUCT, times, with_term, zero
+
+
+@inline
+def product_time(ring: int, lanes: int) -> float:
+    """In plain multiplications."""
+    return 20.0 * lanes if ring == LOG_SUM else 0.5 * (1 + lanes)
 
 
 @native
@@ -87,3 +93,22 @@ def _on_rows(ring: int, terms: int, values: Reals, step: Ints, at: int, to: int,
             s0 = with_term(ring, s0, values[x0 + i], values[y0 + j])
             s1 = with_term(ring, s1, values[x1 + i], values[y1 + j])
         values[to + first], values[to + second] = s0, s1
+
+
+@inline
+def scatter_step(ring: int, values: Reals, step: Ints, at: int, sparse: int, other: int, to: int) -> int:
+    """A step turned round: its rows are the entries of an operand, and only those that are not zero add
+    their terms to the result. Returns how many those are. It needs room to list them after the step."""
+    rows, terms = step[at], step[at + 1]
+    row_a, row_b, term_a = at + 2, at + 2 + rows, at + 2 + 2 * rows
+    first = end = term_a + 2 * terms
+    for row in range(rows):  # without a branch, which would often be guessed wrong
+        step[end] = row
+        end += 1 if values[sparse + row] != zero(ring != SUM_PRODUCT) else 0
+    for place in range(first, end):
+        row = step[place]
+        value, x, y = values[sparse + row], other + step[row_a + row], to + step[row_b + row]
+        for term in range(terms):
+            i, j = x + step[term_a + term], y + step[term_a + terms + term]
+            values[j] = with_term(ring, values[j], value, values[i])
+    return end - first

@@ -6,28 +6,21 @@ lower bound on its positive entries. A product whose floor is too low is refused
 
 from typing import Final
 
-from whytree.inference.kernel.axes import COLUMN, ROW, STACK, TERM, A, Axes, B
-from whytree.inference.kernel.dialect import (
-    Ints,
-    Reals,
-    inline,
-    native,
-    new_ints,
-    new_reals,
-    vectorised,
-    with_gil,
-)
+from whytree.inference.kernel.axes import COLUMN, ROW, TERM, Axes
+from whytree.inference.kernel.dialect import Ints, Reals, inline, native, new_ints, new_reals, vectorised
 from whytree.inference.kernel.graph import least_positive
 from whytree.inference.kernel.matrices import Matrices
+from whytree.inference.kernel.pieces import Pieces
 from whytree.inference.kernel.placement import LANES, Placement
 from whytree.inference.kernel.plan import Plan
-from whytree.inference.kernel.products import take_step, write_step
+from whytree.inference.kernel.products import product_time, take_step, write_step
 from whytree.inference.kernel.scenario import VARIES
-from whytree.inference.kernel.semiring import LOG_SUM, SUM_PRODUCT, encoded
+from whytree.inference.kernel.semiring import SUM_PRODUCT, encoded, zero
 from whytree.inference.kernel.workspace import Workspace
 
-_PIECE_ROWS: Final = 256
-_PIECE_WORK: Final = 1048576
+_SAMPLE: Final = 64
+_GOLDEN: Final = 0.6180339887498949
+"""The fractions of its multiples spread evenly, and keep in step with no axis."""
 _TAKEN_ONCE: Final = -2
 _STEP_WORK: Final = 30.0
 """The multiplications that take as long as beginning a step."""
@@ -42,18 +35,18 @@ class Tables:
     _work: Workspace
     _axes: Axes
     _matrices: Matrices
+    _pieces: Pieces
     _steps: Ints
     _steps_end: int
     _step_of: Ints
     """For each slot, where in `_steps` the small step that makes it stands; negative until it is kept."""
-    _large_step: Ints
 
     def __init__(self, placement: Placement, work: Workspace) -> None:
         self.plan, self.placement, self.address = placement.plan, placement, placement.address
         self.values, self._steps = new_reals(placement.numbers), new_ints(placement.offsets)
         self.floor, self._step_of = work.reals(len(self.address), 1.0), work.ints(len(self.address), -1)
-        self._work, self._steps_end, self._large_step = work, 0, work.ints(0, 0)
-        self._axes, self._matrices = Axes(self.plan, work), Matrices(work, self.values)
+        self._work, self._steps_end, self._axes = work, 0, Axes(self.plan, work)
+        self._matrices, self._pieces = Matrices(work, self.values), Pieces(work, self.values)
 
     @inline
     def table(self, slot: int) -> int:
@@ -85,12 +78,12 @@ class Tables:
     def multiply(self, ring: int, result: int, a: int, b: int, products: float) -> None:
         lanes = self.placement.width[self.table(result)]
         if products >= self._work.tuning.large_step:
-            self._multiply_large(ring, lanes, result, a, b)
+            self._multiply_large(ring, lanes, result, a, b, products)
         else:
             step = self._step_of[result] if self._step_of[result] >= 0 else self._write(result, a, b, lanes)
             to, x, y = self.address[result], self.address[a], self.address[b]
             take_step(ring, lanes, self.values, self._steps, step, to, x, y)
-            self._work.spend(_STEP_WORK + _time(ring, lanes) * products)
+            self._work.spend(_STEP_WORK + product_time(ring, lanes) * products)
         if lanes < self.placement.lanes and self.placement.barren[result]:
             self._widen(result, ring != SUM_PRODUCT)
 
@@ -116,52 +109,51 @@ class Tables:
         self.floor[table] = min(self.floor[table], self.placement.barren[table])
 
     @native
-    def _multiply_large(self, ring: int, lanes: int, result: int, a: int, b: int) -> None:
-        if self.plan.size[self.table(a)] < self.plan.size[self.table(b)]:
+    def _multiply_large(self, ring: int, lanes: int, result: int, a: int, b: int, products: float) -> None:
+        if self._size(a) < self._size(b):
             a, b = b, a
+        if lanes == 1 and self._scatter(ring, result, a, b, products):
+            return
         self._axes.describe(self.table(result), self.table(a), self.table(b), lanes)
         self._axes.as_matrices()
-        to, x, y, side = (
-            self.address[result],
-            self.address[a],
-            self.address[b],
-            self._work.tuning.blocked_side,
-        )
+        to, x, y = self.address[result], self.address[a], self.address[b]
         # Lanes are as quick as blocks, until the copies of rows are used many times.
-        uses = min(self._axes.size(COLUMN), 2 * self._axes.size(TERM) - 1)
+        side, uses = (
+            self._work.tuning.blocked_side,
+            min(self._axes.size(COLUMN), 2 * self._axes.size(TERM) - 1),
+        )
         if self._axes.size(ROW) >= side and 2 * uses >= side * (1 if lanes == 1 else 10):
             self._matrices.multiply(ring, self._axes, lanes, to, x, y)
         else:
-            self._in_pieces(ring, lanes, to, x, y)
+            self._pieces.multiply(ring, self._axes, lanes, to, x, y)
 
-    @vectorised
-    def _in_pieces(self, ring: int, lanes: int, to: int, a: int, b: int) -> None:
-        """The result's fastest axes make a small step, which is taken for each state of the others."""
-        rows, terms = 1, self._axes.size(TERM)
-        for axis in range(self._axes.kept):
-            full: bool = rows * self._axes.length[axis] > _PIECE_ROWS and rows > 1
-            if full or rows * terms > _PIECE_WORK or (axis and self._axes.group[axis - 1] == STACK):
-                self._axes.group[axis] = STACK
-            else:
-                self._axes.group[axis] = ROW
-                rows *= self._axes.length[axis]
-        pieces = self._axes.size(STACK)
-        if 2 * (1 + rows + terms + pieces) > len(self._large_step):
-            self._lengthen_step(2 * (1 + rows + terms + pieces))
-        self._axes.list_offsets(self._large_step, 0, STACK, A)
-        self._axes.list_offsets(self._large_step, pieces, STACK, B)
-        write_step(self._axes, self._large_step, 2 * pieces)
-        for piece in range(pieces):
-            x, y = a + self._large_step[piece], b + self._large_step[pieces + piece]
-            take_step(ring, lanes, self.values, self._large_step, 2 * pieces, to, x, y)
-            to += rows * lanes
-            self._work.spend(_time(ring, lanes) * rows * terms)
+    @native
+    def _scatter(self, ring: int, result: int, a: int, b: int, products: float) -> bool:
+        """From the entries of one operand that are not zero. False if too many are. `a` is the larger."""
+        moved, density, other = (
+            self._size(a) + self._size(result),
+            self._density(ring, a),
+            self._density(ring, b),
+        )
+        if 2 * other * products + self._size(b) < 2 * density * products + self._size(a):
+            a, b, density = b, a, other
+        # The other ways spend about as long on moving an entry as this one on two products.
+        if density > self._work.tuning.sparse_share or density * products > 2 * moved:
+            return False
+        self._axes.describe(self.table(a), self.table(b), self.table(result), 1)
+        x, y, to = self.address[a], self.address[b], self.address[result]
+        self._pieces.scatter(ring, self._axes, x, y, to, self._size(result))
+        return True
 
-    @with_gil
-    def _lengthen_step(self, count: int) -> None:
-        self._large_step = new_ints(count)
+    @native
+    def _density(self, ring: int, slot: int) -> float:
+        """The share of its entries that are not zero, judged by a sample."""
+        found = 1.0
+        for draw in range(1, _SAMPLE):
+            at = int(self._size(slot) * (draw * _GOLDEN - int(draw * _GOLDEN)))
+            found += 1 if self.values[self.address[slot] + at] != zero(ring != SUM_PRODUCT) else 0
+        return found / _SAMPLE
 
-
-@inline
-def _time(ring: int, lanes: int) -> float:
-    return 20.0 * lanes if ring == LOG_SUM else 0.5 * (1 + lanes)
+    @inline
+    def _size(self, slot: int) -> int:
+        return int(self.plan.size[self.table(slot)])

@@ -17,6 +17,8 @@ class Tuning:
     """A product that may be smaller is taken in logarithms."""
     large_step: float
     """A step of less work keeps its offsets between sweeps."""
+    sparse_share: float
+    """If no more of an operand's entries are positive, a large step may take only those."""
     blocked_side: int
     """From so many rows, a large step is taken as a product of matrices."""
     blas_side: int
@@ -44,6 +46,7 @@ class Tuning:
         self,
         least_plain: float = 1e-300,
         large_step: float = 4096,
+        sparse_share: float = 0.35,
         blocked_side: int = 6,
         blas_side: int = 32,
         shared_entries: float = 2048,
@@ -57,7 +60,7 @@ class Tuning:
         threads: int = 0,
     ) -> None:
         self.least_plain, self.large_step = least_plain, large_step
-        self.blocked_side, self.blas_side = blocked_side, blas_side
+        self.sparse_share, self.blocked_side, self.blas_side = sparse_share, blocked_side, blas_side
         self.shared_entries, self.attempt_work, self.lane_work = shared_entries, attempt_work, lane_work
         self.case_work, self.least_slices, self.poll_work = case_work, least_slices, poll_work
         self.batch_work, self.thread_work = batch_work, thread_work
@@ -74,7 +77,18 @@ SEARCH: Final = 4
 RUNS_APART: Final = 5
 ONE_LANE: Final = 6
 SHARED_RUNS: Final = 7
-PATHS = ("logarithms", "blocks", "BLAS", "slices", "search", "runs apart", "one lane", "shared runs")
+SCATTERED: Final = 8
+PATHS = (
+    "logarithms",
+    "blocks",
+    "BLAS",
+    "slices",
+    "search",
+    "runs apart",
+    "one lane",
+    "shared runs",
+    "scattered",
+)
 
 
 class Workspace:
