@@ -1,4 +1,4 @@
-"""An embedded call that names only states skips the request, and leaves its tree unwritten."""
+"""An embedded call that names only states skips the request, and leaves its answer unwritten."""
 
 import copy
 import pickle
@@ -81,6 +81,35 @@ def test_the_short_way_gives_what_the_whole_check_gives(network, monkeypatch):
     assert 150 < sum(query is not None for query in taken) < len(asked)
     monkeypatch.setattr(questions, "plain_query", lambda *_: None)
     assert short == [result_of(call, outcome, **clauses) for call, outcome, clauses in asked]
+
+
+@pytest.mark.parametrize("timeout", [None, 60], ids=["from values", "from a request"])
+def test_a_posterior_by_the_short_way_is_that_of_the_whole_check(network, monkeypatch, timeout):
+    def answer(names, clauses):
+        found = network.posterior(*names, **clauses, timeout=timeout)
+        return [*found.items()], found.to_dict(), pickle.loads(pickle.dumps(found))
+
+    asked = [
+        (names, clauses | more)
+        for outcome, clauses, among in some_questions(network, 40)
+        for names in ([], [*outcome], among if isinstance(among, list) else [[]])
+        for more in ({}, {"had": outcome})
+    ]
+    taken, plain_query = [], questions.plain_query
+    monkeypatch.setattr(
+        questions, "plain_query", lambda *given: taken.append(plain_query(*given)) or taken[-1]
+    )
+    short = [result_of(answer, *one) for one in asked]
+    assert 100 < sum(query is not None for query in taken) < len(asked)
+    monkeypatch.setattr(questions, "plain_query", lambda *_: None)
+    assert short == [result_of(answer, *one) for one in asked]
+
+
+def test_probabilities_that_were_never_written_are_those_of_the_wire(network):
+    found = network.posterior()
+    read = dict(found)
+    assert "_whole" not in vars(found)
+    assert read == dict(network.posterior(*network.variables)) == pickle.loads(pickle.dumps(found))
 
 
 def test_nodes_that_were_never_written_are_those_of_the_wire(network):

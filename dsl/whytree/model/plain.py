@@ -3,7 +3,7 @@
 It reports nothing. Whatever it is not sure of is left to the whole check, which gives the same query.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 from itertools import starmap
 from typing import Any
 
@@ -35,6 +35,12 @@ class PlainReader:
         }.__getitem__
         self._whole = network.whole_choice.members.__getitem__
         self._marked = {Mark.ROOTS: network.root_choice, Mark.ALL: Choice(star=True)}
+
+    def targets(self, names: Iterable[Any]) -> tuple[int, ...] | None:
+        try:
+            return tuple(dict.fromkeys(map(self._index, names)))
+        except (KeyError, TypeError):
+            return None
 
     def fields(
         self, outcome: Any, clauses: Mapping[str, Any], known: Container[str]
@@ -74,7 +80,7 @@ class PlainReader:
                 fields[_FIELDS[keyword]] = tuple(states)
         except (KeyError, TypeError):
             return None
-        return fields if outcome and len(seen) == count else None
+        return fields if len(seen) == count else None
 
     def _choice(self, names: Any) -> Choice:
         if type(names) is not list:

@@ -12,7 +12,10 @@ from whytree.wire.limits import RESPONSE_BYTES
 
 Piece = TypeVar("Piece", bound=Message)
 Unwritten = tuple[Sequence[Any], Callable[[], Iterable[QueryResponse]]]
-"""A tree found in this process: its nodes with the wire's fields, and what writes the answer's responses."""
+"""An answer found in this process: what is read of it most, and what writes its responses.
+
+The first is a tree's nodes with the wire's fields, or a packed posterior's network digest and probabilities.
+"""
 
 
 def merged(responses: Iterable[QueryResponse]) -> QueryResponse:

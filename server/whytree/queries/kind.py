@@ -6,7 +6,8 @@
     cases.py    shape(query), answer(…)              only with the clause `for each`; see batches.py
 
 A check may also have `plain(network, **fields)`, which gives the query of a typed call by the short way of
-model/plain.py, or None. An answer may also have `unwritten`; see responses.py.
+model/plain.py, or None. If the subject is targets, they come before the fields. An answer may also have
+`unwritten`; see responses.py.
 
 A stage is imported when it is first needed, so no query waits for another kind's engine.
 """

@@ -38,17 +38,22 @@ def checked(question: Question, scope: Scope) -> Asked:
     return asked._replace(warnings=scope.reporter.diagnostics)
 
 
-def plain_query(kind: Kind, network: Network, outcome: Any, clauses: Mapping[str, Any]) -> Spelt | None:
-    """None leaves it to the whole check."""
+def plain_query(kind: Kind, network: Network, subject: Any, clauses: Mapping[str, Any]) -> Spelt | None:
+    """None leaves it to the whole check. The subject is an outcome or names; none asks for all, packed."""
     if (plain := kind.plain) is None or network.decisions:
         return None
     reader = network.derived.get(PlainReader) or network.derived.setdefault(PlainReader, PlainReader(network))
-    fields = reader.fields(outcome, clauses, plain[1])
-    return plain[0](network, **fields) if fields else None
+    if kind.subject == "targets":
+        fields, targets = reader.fields({}, clauses, plain[1]), reader.targets(subject)
+        return plain[0](network, targets, **fields) if fields and targets is not None else None
+    fields = reader.fields(subject, clauses, plain[1])
+    return plain[0](network, **fields) if fields and subject else None
 
 
 def read_plain(request: service_pb2.QueryRequest, network: Network) -> Asked | None:
     """The same for a request."""
+    if (kind := _KINDS.get(request.kind)) is None or (kind.subject == "targets" and request.outcome):
+        return None
     clauses: dict[str, Any] = {}
     for field, value in request.ListFields():
         if (keyword := _PLAIN_FIELDS.get(name := field.name)) is not None:
@@ -61,11 +66,14 @@ def read_plain(request: service_pb2.QueryRequest, network: Network) -> Asked | N
             clauses["by"] = enum_word(field, value)
         elif name == "options":
             clauses |= {option.name: own for option, own in value.ListFields()}
+        elif name in ("variables", "packed") and kind.subject == "targets":
+            if "" in clauses:
+                return None
+            clauses[""] = request.variables[:]
         elif name not in _ENVELOPE:
             return None
-    kind = _KINDS.get(request.kind)
-    query = kind and plain_query(kind, network, clauses.pop("", None), clauses)
-    return Asked(kind, query) if kind and query else None
+    query = plain_query(kind, network, clauses.pop("", None), clauses)
+    return Asked(kind, query) if query else None
 
 
 def read_query(request: service_pb2.QueryRequest, stateless: bool = False) -> Question:

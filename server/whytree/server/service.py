@@ -96,11 +96,11 @@ class Service:
         )
 
     def plain(
-        self, digest: str, keyword: str, outcome: Any, clauses: Mapping[str, Any]
+        self, digest: str, keyword: str, subject: Any, clauses: Mapping[str, Any]
     ) -> wire.QueryResponse | Unwritten | None:
         """The same without a request, or a time limit. None if the question needs one."""
         kind, network = _KINDS[keyword], self.library.held(digest)
-        query = None if network is None else questions.plain_query(kind, network, outcome, clauses)
+        query = None if network is None else questions.plain_query(kind, network, subject, clauses)
         return None if query is None else whole_answer(kind, query, self._untimed)
 
     def query_cases(

@@ -263,10 +263,11 @@ class Network:
         timeout: float | None = None,
     ) -> Posterior:
         """The distribution of each variable named, or of all if there is no positional argument."""
-        request = posterior_request(variables, given, do, had)
-        request.packed = not variables
-        whole = self._ask(request, timeout)
-        return Posterior(whole, None if variables else self._layouts[whole.start.network_digest])
+        clauses = {"given": given, "do": do, "had": had}
+        whole = self._plain("posterior", variables, clauses) if timeout is None else None
+        return Posterior(
+            whole or self._ask(posterior_request(variables, given, do, had), timeout), self._layouts
+        )
 
     def changes(
         self,
@@ -332,17 +333,17 @@ class Network:
 
         return ForEach(self, self._session, cases, reading, keeping, dialect_of(how))
 
-    def _plain(self, keyword: str, outcome: Findings, clauses: Mapping[str, Any]) -> Any:
+    def _plain(self, keyword: str, subject: object, clauses: Mapping[str, Any]) -> Any:
         """The short way to an answer, if it is open."""
         session = self._session
         return (
             None
             if session.timeout is not None
-            else session.transport.plain(self.digest, keyword, outcome, clauses)
+            else session.transport.plain(self.digest, keyword, subject, clauses)
         )
 
     def _ask(self, request: wire.QueryRequest, timeout: float | None) -> Any:
-        """The whole answer, as one message; or a tree that is still unwritten."""
+        """The whole answer, as one message; or one that is still unwritten."""
 
         def attempt(call: Call) -> wire.QueryResponse | Unwritten:
             request.network.digest = self.digest

@@ -117,6 +117,8 @@ def posterior_request(
         request.variables.extend([name for group in variables for name in names_of(group)])
         if not request.variables:
             raise ValueError("the list of variables is empty; leave it out to ask for all")
+    else:
+        request.packed = True
     return request
 
 

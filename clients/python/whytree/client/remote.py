@@ -64,7 +64,7 @@ class Remote:
             error = ServerError("the answer broke off before its end")
         raise error
 
-    def plain(self, digest: str, keyword: str, outcome: Any, clauses: Mapping[str, Any]) -> None:
+    def plain(self, digest: str, keyword: str, subject: Any, clauses: Mapping[str, Any]) -> None:
         return None
 
     def query_cases(

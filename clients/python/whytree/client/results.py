@@ -1,6 +1,6 @@
 """The results of each kind of query, as thin views of the wire's messages."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -60,21 +60,26 @@ class _Grown(Answer):
         return path[::-1]
 
 
-class Tree(Ranked, _Grown):
-    """An explanation tree, causal or Flores', with its `outcome`, `ranking`, `empty_tree` and `end`."""
+class _WrittenWhenRead(Answer):
+    """One that was found in this process has `_write` in place of its message, until that is needed."""
 
-    def __init__(self, whole: QueryResponse | Unwritten) -> None:
-        """One that grew in this process is written out only when more than its nodes is read."""
-        if isinstance(whole, tuple):
-            self.nodes, self._write = tuple(map(GrownNode, whole[0])), whole[1]
-        else:
-            self._whole = whole
+    _write: Callable[[], Iterable[QueryResponse]]
 
     @cached_property
     def _whole(self) -> QueryResponse:  # type: ignore[override]
         whole = merged(self._write())
         self._write = lambda: [whole]  # for a thread that asks meanwhile. The network is let go
         return whole
+
+
+class Tree(Ranked, _Grown, _WrittenWhenRead):
+    """An explanation tree, causal or Flores', with its `outcome`, `ranking`, `empty_tree` and `end`."""
+
+    def __init__(self, whole: QueryResponse | Unwritten) -> None:
+        if isinstance(whole, tuple):
+            self.nodes, self._write = tuple(map(GrownNode, whole[0])), whole[1]
+        else:
+            self._whole = whole
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tree, (self._whole,)
@@ -177,19 +182,28 @@ Layout = Mapping[str, tuple[Sequence[str], int]]
 """Each variable's states, and where its probabilities begin in a packed posterior."""
 
 
-class Posterior(Answer, Mapping[str, dict[str, float]]):
+class Posterior(_WrittenWhenRead, Mapping[str, dict[str, float]]):
     """Each variable's distribution: `posterior[variable][state]`."""
 
     __eq__ = Mapping.__eq__
 
-    def __init__(self, whole: QueryResponse, layout: Layout | None = None) -> None:
-        self._whole, self._layout = whole, layout if whole.HasField("packed_posterior") else None
+    def __init__(self, whole: QueryResponse | Unwritten, layouts: Mapping[str, Layout] | None = None) -> None:
+        """A packed one needs `layouts`, by the digests of networks."""
+        if isinstance(whole, tuple):
+            (digest, self._packed), self._write = whole
+        else:
+            self._whole, self._packed = whole, whole.packed_posterior.probabilities
+            digest = whole.start.network_digest
+        self._layout = layouts[digest] if layouts and self._packed else None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Posterior, (self._named(),)
 
     def __getitem__(self, variable: str) -> dict[str, float]:
         if self._layout is None:
             return self._distributions[variable]
         states, offset = self._layout[variable]
-        return dict(zip(states, self._whole.packed_posterior.probabilities[offset : offset + len(states)]))
+        return dict(zip(states, self._packed[offset : offset + len(states)]))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._layout or self._distributions)

@@ -19,7 +19,7 @@ class Transport(Protocol):
         """All of the answer to `query`."""
 
     def plain(
-        self, digest: str, keyword: str, outcome: Any, clauses: Mapping[str, Any]
+        self, digest: str, keyword: str, subject: Any, clauses: Mapping[str, Any]
     ) -> wire.QueryResponse | Unwritten | None:
         """The same from the caller's own values. None if they must go as a request."""
 

@@ -1,9 +1,11 @@
 """A checked `posterior`."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from whytree.dsl.language import Scope
 from whytree.model.lookup import Lookup, check_query
+from whytree.model.network import Network
 from whytree.model.query import Query, names_of
 from whytree.model.question import Question
 from whytree.queries.options import read_options
@@ -20,6 +22,12 @@ class Posterior(Query):
 
     def subject(self) -> str:
         return "*" if self.targets == _everything(self) else names_of(self.network, self.targets)
+
+
+def plain(network: Network, targets: tuple[int, ...], **fields: Any) -> Posterior:
+    return Posterior(
+        network, **fields, targets=targets or (*range(len(network.variables)),), packed=not targets
+    )
 
 
 def check(question: Question, scope: Scope) -> Posterior:
