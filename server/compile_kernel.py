@@ -20,7 +20,9 @@ FOLDER = Path(__file__).resolve().parent.joinpath(*PACKAGE.split("."))
 
 # No flag names a processor, so a wheel runs on any of its architecture.
 _INLINE = "-DCYTHON_INLINE=inline __attribute__((always_inline))"
-_FLAGS = {False: ["-O3", "-fno-math-errno", "-fno-wrapv", _INLINE, "-g0", "-w"], True: ["-O1", "-g0", "-w"]}
+# Only neighbouring statements become vectors. Across the turns of a loop, GCC shuffles to keep a sum's order.
+_FAST = ["-O3", "-fno-tree-vectorize", "-ftree-slp-vectorize", "-fno-math-errno", "-fno-wrapv", _INLINE]
+_FLAGS = {False: [*_FAST, "-g0", "-w"], True: ["-O1", "-g0", "-w"]}
 """By whether indices are checked."""
 # Without fused multiplication, both copies give the same digits.
 _CLONES = """#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)

@@ -227,21 +227,31 @@ class Factors:
     def _read(self, factor: int, gradient: int, lanes: int, logs: bool) -> None:
         self._own_states(factor)
         offset, table = self._first_row(factor), self.graph.first_entry[self.layout.node[factor]]
-        first_row, rows = self.layout.first_row[factor], self.layout.row_count(factor)
         own = lanes * self.layout.has_axis[factor]
         row_stride = own * self._count if own else lanes
         for state in range(self._first, self._first + self._count):
             start = gradient + own * state
             if self.layout.role[factor] & STATES:
                 self._sum_rows(factor, state, table + offset + state, start, row_stride, lanes, logs)
-            for row in range(rows if self.layout.role[factor] & FAMILY else 0):
-                to = (
-                    self.layout.first_entry[factor] + offset + self.layout.rows[first_row + row] + state
-                ) * lanes
-                for lane in range(lanes):
-                    value = self._values[start + row * row_stride + lane]
-                    slope = times(logs, value, self._with_table[state * lanes + lane])
-                    self.slopes[to + lane] = plus(logs, self.slopes[to + lane], slope)
+            if self.layout.role[factor] & FAMILY:
+                entry = self.layout.first_entry[factor] + offset + state
+                self._add_slopes(factor, state, entry, start, row_stride, lanes, logs)
+
+    @inline
+    def _add_slopes(
+        self, factor: int, state: int, entry: int, at: int, stride: int, lanes: int, logs: bool
+    ) -> None:
+        first, step = state * lanes, 1 if lanes == LANES else 0
+        a0, a1 = self._with_table[first], self._with_table[first + step]
+        a2, a3 = self._with_table[first + 2 * step], self._with_table[first + 3 * step]
+        for row in range(self.layout.first_row[factor], self.layout.first_row[factor + 1]):
+            s0, s1 = times(logs, self._values[at], a0), times(logs, self._values[at + step], a1)
+            s2, s3 = (
+                times(logs, self._values[at + 2 * step], a2),
+                times(logs, self._values[at + 3 * step], a3),
+            )
+            _add_lanes(self.slopes, (entry + self.layout.rows[row]) * lanes, s0, s1, s2, s3, lanes, logs)
+            at += stride
 
     @inline
     def _sum_rows(
@@ -258,12 +268,14 @@ class Factors:
                 s3 = plus(logs, s3, times(logs, v3, entry))
             at += stride
         to = (self.layout.first_state[factor] + state) * lanes
-        self._add(to, f0, s0, logs)
-        if lanes == LANES:
-            self._add(to + 1, f1, s1, logs)
-            self._add(to + 2, f2, s2, logs)
-            self._add(to + 3, f3, s3, logs)
+        _add_lanes(self.forced, to, f0, f1, f2, f3, lanes, logs)
+        _add_lanes(self.seen, to, s0, s1, s2, s3, lanes, logs)
 
-    @inline
-    def _add(self, at: int, forced: float, seen: float, logs: bool) -> None:
-        self.forced[at], self.seen[at] = plus(logs, self.forced[at], forced), plus(logs, self.seen[at], seen)
+
+@inline
+def _add_lanes(to: Reals, at: int, a: float, b: float, c: float, d: float, lanes: int, logs: bool) -> None:
+    """Neighbouring stores, which the compiler makes one. On one lane, only the first counts."""
+    own = to[at : at + lanes]
+    own[0] = plus(logs, own[0], a)
+    if lanes == LANES:
+        own[1], own[2], own[3] = plus(logs, own[1], b), plus(logs, own[2], c), plus(logs, own[3], d)

@@ -18,7 +18,7 @@ from whytree.inference.kernel.scenario import VARIES
 from whytree.inference.kernel.semiring import SUM_PRODUCT, encoded, zero
 from whytree.inference.kernel.workspace import Workspace
 
-_SAMPLE: Final = 64
+_MOST_SAMPLED: Final = 128
 _GOLDEN: Final = 0.6180339887498949
 """The fractions of its multiples spread evenly, and keep in step with no axis."""
 _TAKEN_ONCE: Final = -2
@@ -148,11 +148,12 @@ class Tables:
     @native
     def _density(self, ring: int, slot: int) -> float:
         """The share of its entries that are not zero, judged by a sample."""
-        found = 1.0
-        for draw in range(1, _SAMPLE):
-            at = int(self._size(slot) * (draw * _GOLDEN - int(draw * _GOLDEN)))
+        size, found = self._size(slot), 1
+        count = min(16 + size // 512, _MOST_SAMPLED)
+        for draw in range(1, count + 1):
+            at = int(size * (draw * _GOLDEN - int(draw * _GOLDEN)))
             found += 1 if self.values[self.address[slot] + at] != zero(ring != SUM_PRODUCT) else 0
-        return found / _SAMPLE
+        return found / (count + 1.0)
 
     @inline
     def _size(self, slot: int) -> int:
