@@ -109,7 +109,10 @@ def test_probabilities_that_were_never_written_are_those_of_the_wire(network):
     found = network.posterior()
     read = dict(found)
     assert "_whole" not in vars(found)
-    assert read == dict(network.posterior(*network.variables)) == pickle.loads(pickle.dumps(found))
+    assert read == dict(network.posterior(*network.variables))
+    for other in (pickle.loads(pickle.dumps(found)), copy.copy(found)):
+        assert other == read
+        assert other.packed_posterior.probabilities == tuple(p for own in read.values() for p in own.values())
 
 
 def test_nodes_that_were_never_written_are_those_of_the_wire(network):

@@ -24,7 +24,7 @@ from whytree import inference
 from whytree.inference import ONE_CASE, Budget, Cases, Tuning, World, expected_counts, posteriors
 from whytree.model.errors import ImpossibleEvidence, LimitExceeded, OverBudget
 from whytree.model.network import Network
-from whytree.model.query import Evidence, Intervention
+from whytree.model.query import Evidence, Intervention, Query
 from whytree.queries.explain.check import Explain, Options
 from whytree.queries.explain.options import Method
 
@@ -166,6 +166,42 @@ def test_threads_give_the_counts_of_one_and_stop_together():
     polls = iter(range(20))
     with pytest.raises(StopIteration):
         expected_counts(network, cases, weights, Budget(poll=lambda: next(polls), tuning=shared))
+
+
+def test_one_large_table_is_polled_while_it_is_filled_and_read():
+    table, polls = np.random.default_rng(0).dirichlet([1] * 1000, 1000), []
+    network = Network("wide", (variable("A", [], table[0]), variable("B", [0], table)))
+    budget = Budget(poll=lambda: polls.append(1), tuning=Tuning(poll_work=10**5))
+    found = posteriors(World(network), [Evidence(1, tuple(table[1]), None)], ONE_CASE, (1,), budget)
+    joint = table[0] @ table * table[1]
+    assert found.values[:, 0] == approx(joint / joint.sum())
+    assert len(polls) > 2 * table.size / 10**5 * 0.9
+
+
+def test_one_long_sum_is_polled_all_through():
+    rng, states, polls = np.random.default_rng(0), 300, []
+    table = rng.dirichlet([1, 1], (2, states, states))
+    priors = [rng.dirichlet([1] * size) for size in table.shape[:3]]
+    roots = [variable(f"P{n}", [], prior) for n, prior in enumerate(priors)]
+    network = Network("wide", (*roots, variable("Y", [0, 1, 2], table)))
+    tuning = Tuning(least_plain=1, poll_work=10**4)
+    budget = Budget(poll=lambda: polls.append(1), tuning=tuning)
+    found = posteriors(World(network), [hard(network, 3, 0)], ONE_CASE, (0, 1, 2), budget)
+    joint = np.einsum("a,b,c,abc->abc", *priors, table[..., 0])
+    assert found.values[:, 0] == approx(
+        np.concatenate([joint.sum(two) for two in ((1, 2), (0, 2), (0, 1))]) / joint.sum()
+    )
+    assert "scattered" in tuning.taken  # though no entry is zero
+    # A product in logarithms counts as 20, and each entry is in one inward and two outward.
+    assert len(polls) > 3 * 20 * table[..., 0].size / 10**4 / 2
+
+
+def test_a_sliced_plan_with_only_one_state_to_choose_finds_it_certain():
+    variables = variable("A", [], [0.3, 0.7]), variable("B", [0], [[0.9, 0.1], [0.2, 0.8]])
+    network = Network("sure", (*variables, variable("U", [0, 1], np.ones((2, 2, 1)))))
+    (found,) = inference.most_probable(Query(network), [2], Budget(tuning=(tuning := Tuning(least_slices=4))))
+    assert (found.states, found.log_posterior) == ([0], approx(0))
+    assert "slices" in tuning.taken
 
 
 def test_one_long_product_is_polled_all_through():

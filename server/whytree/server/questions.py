@@ -39,7 +39,10 @@ def checked(question: Question, scope: Scope) -> Asked:
 
 
 def plain_query(kind: Kind, network: Network, subject: Any, clauses: Mapping[str, Any]) -> Spelt | None:
-    """None leaves it to the whole check. The subject is an outcome or names; none asks for all, packed."""
+    """None leaves it to the whole check.
+
+    The subject is an outcome, or the names of targets. If there are no names, all are wanted, and packed.
+    """
     if (plain := kind.plain) is None or network.decisions:
         return None
     reader = network.derived.get(PlainReader) or network.derived.setdefault(PlainReader, PlainReader(network))
@@ -52,7 +55,9 @@ def plain_query(kind: Kind, network: Network, subject: Any, clauses: Mapping[str
 
 def read_plain(request: service_pb2.QueryRequest, network: Network) -> Asked | None:
     """The same for a request."""
-    if (kind := _KINDS.get(request.kind)) is None or (kind.subject == "targets" and request.outcome):
+    if (kind := _KINDS.get(request.kind)) is None:
+        return None
+    if kind.subject == "targets" and (request.outcome or request.packed == bool(request.variables)):
         return None
     clauses: dict[str, Any] = {}
     for field, value in request.ListFields():
@@ -67,8 +72,6 @@ def read_plain(request: service_pb2.QueryRequest, network: Network) -> Asked | N
         elif name == "options":
             clauses |= {option.name: own for option, own in value.ListFields()}
         elif name in ("variables", "packed") and kind.subject == "targets":
-            if "" in clauses:
-                return None
             clauses[""] = request.variables[:]
         elif name not in _ENVELOPE:
             return None

@@ -196,8 +196,10 @@ class Posterior(_WrittenWhenRead, Mapping[str, dict[str, float]]):
             digest = whole.start.network_digest
         self._layout = layouts[digest] if layouts and self._packed else None
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Posterior, (self._named(),)
+    def __getstate__(self) -> dict[str, Any]:
+        state = {"_whole": self._whole, **vars(self), "_packed": [*self._packed]}
+        state.pop("_write", None)
+        return state
 
     def __getitem__(self, variable: str) -> dict[str, float]:
         if self._layout is None:

@@ -1,6 +1,7 @@
 """From a failed gRPC call back to the error that the service raised."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import grpc
@@ -22,7 +23,9 @@ _BROKEN_STREAM = re.compile("RST_STREAM|Stream removed")
 
 def error_of(failure: Any, address: str, timeout: float | None, encrypted: bool) -> errors.WhytreeError:
     """`failure` is both a `grpc.RpcError` and the `grpc.Call` that failed."""
-    status, detail = rpc_status.from_call(failure), ErrorDetail()
+    status, detail = None, ErrorDetail()
+    with suppress(ValueError):  # the call ended here, as at its deadline, while the server's status arrived
+        status = rpc_status.from_call(failure)
     if status is not None and any(packed.Unpack(detail) for packed in status.details):
         error = _from_detail(detail, status.message)
         error.query, error.location = detail.query, read_location(detail.location)

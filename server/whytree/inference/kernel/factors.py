@@ -43,9 +43,14 @@ class Factors:
     _first: int
     _count: int
     """The states that are left of its own variable."""
+    _start: int
+    _stop: int
+    """The rows at hand, as places in `layout.rows`."""
+    _work: Workspace
 
     def __init__(self, layout: Layout, graph: Graph, work: Workspace, lanes: int, values: Reals) -> None:
         self.layout, self.graph, self.lanes, self._values = layout, graph, lanes, values
+        self._work = work
         self.layer, self.floor = work.ints(lanes, 0), work.reals(layout.factors, 1.0)
         self.fixed = work.more_ints(layout.fixed, graph.size)
         self._read_at, self._cleared_to = work.ints(layout.factors, -1), 1.0
@@ -65,12 +70,14 @@ class Factors:
     def load(self, factor: int, to: int, lanes: int, logs: bool) -> float:
         """On all lanes, or only the last. Returns its floor."""
         self.floor[factor] = self._weigh(factor, lanes, logs) * self.graph.floor[self.layout.node[factor]]
-        if logs:
-            self._fill(factor, to, lanes, True)
-        elif lanes == LANES:
-            self._fill(factor, to, LANES, False)
-        else:
-            self._fill(factor, to, 1, False)
+        self._stop = self.layout.first_row[factor]
+        while self._next_rows(factor, lanes):
+            if logs:
+                self._fill(factor, to, lanes, True)
+            elif lanes == LANES:
+                self._fill(factor, to, LANES, False)
+            else:
+                self._fill(factor, to, 1, False)
         return self.floor[factor]
 
     @native
@@ -110,12 +117,15 @@ class Factors:
         if self.layout.role[factor] & FAMILY:
             self._weigh(factor, self.lanes, logs)
             self._read_at[factor] = self._first_row(factor)
-        if logs:
-            self._read(factor, gradient, self.lanes, True)
-        elif self.lanes == LANES:
-            self._read(factor, gradient, LANES, False)
-        else:
-            self._read(factor, gradient, 1, False)
+        self._own_states(factor)
+        self._stop = self.layout.first_row[factor]
+        while self._next_rows(factor, self.lanes):
+            if logs:
+                self._read(factor, gradient, self.lanes, True)
+            elif self.lanes == LANES:
+                self._read(factor, gradient, LANES, False)
+            else:
+                self._read(factor, gradient, 1, False)
 
     @vectorised
     def add_counts(self, scale: Reals, logs: bool, counts: Reals) -> None:
@@ -137,6 +147,17 @@ class Factors:
                     total = plus(logs, total, times(logs, self.slopes[at + lane], scale[lane]))
                 total = times(logs, total, encoded(logs, self.graph.entries[start + entry]))
                 counts[start + entry] += as_plain(logs, total)
+
+    @native
+    def _next_rows(self, factor: int, lanes: int) -> bool:
+        """False if none is left. A large table is taken in parts, between which a query can stop."""
+        left = self.layout.first_row[factor + 1] - self._stop
+        if not left:
+            return False
+        rows = int(min(1.0 * left, 1 + self._work.tuning.poll_work / (16 * self._count)))
+        self._start, self._stop = self._stop, self._stop + rows
+        self._work.spend(30 + rows * self._count * lanes)
+        return True
 
     @native
     def _weigh(self, factor: int, lanes: int, logs: bool) -> float:
@@ -176,7 +197,9 @@ class Factors:
     def _fill(self, factor: int, to: int, lanes: int, logs: bool) -> None:
         table = self.graph.first_entry[self.layout.node[factor]] + self._first_row(factor)
         first, stop = self._first, self._first + self._count
-        first_row, rows = self.layout.first_row[factor], self.layout.row_count(factor)
+        first_row, rows = self._start, self._stop - self._start
+        width = self._count if self.layout.has_axis[factor] else 1
+        to += (first_row - self.layout.first_row[factor]) * width * lanes
         if self.layout.has_axis[factor] or stop == first + 1:
             for state in range(first, stop):
                 self._fill_state(
@@ -225,26 +248,23 @@ class Factors:
 
     @inline
     def _read(self, factor: int, gradient: int, lanes: int, logs: bool) -> None:
-        self._own_states(factor)
         offset, table = self._first_row(factor), self.graph.first_entry[self.layout.node[factor]]
         own = lanes * self.layout.has_axis[factor]
         row_stride = own * self._count if own else lanes
         for state in range(self._first, self._first + self._count):
-            start = gradient + own * state
+            start = gradient + own * state + (self._start - self.layout.first_row[factor]) * row_stride
             if self.layout.role[factor] & STATES:
                 self._sum_rows(factor, state, table + offset + state, start, row_stride, lanes, logs)
             if self.layout.role[factor] & FAMILY:
                 entry = self.layout.first_entry[factor] + offset + state
-                self._add_slopes(factor, state, entry, start, row_stride, lanes, logs)
+                self._add_slopes(state, entry, start, row_stride, lanes, logs)
 
     @inline
-    def _add_slopes(
-        self, factor: int, state: int, entry: int, at: int, stride: int, lanes: int, logs: bool
-    ) -> None:
+    def _add_slopes(self, state: int, entry: int, at: int, stride: int, lanes: int, logs: bool) -> None:
         first, step = state * lanes, 1 if lanes == LANES else 0
         a0, a1 = self._with_table[first], self._with_table[first + step]
         a2, a3 = self._with_table[first + 2 * step], self._with_table[first + 3 * step]
-        for row in range(self.layout.first_row[factor], self.layout.first_row[factor + 1]):
+        for row in range(self._start, self._stop):
             s0, s1 = times(logs, self._values[at], a0), times(logs, self._values[at + step], a1)
             s2, s3 = (
                 times(logs, self._values[at + 2 * step], a2),
@@ -258,7 +278,7 @@ class Factors:
         self, factor: int, state: int, table: int, at: int, stride: int, lanes: int, logs: bool
     ) -> None:
         f0 = f1 = f2 = f3 = s0 = s1 = s2 = s3 = zero(logs)
-        for row in range(self.layout.first_row[factor], self.layout.first_row[factor + 1]):
+        for row in range(self._start, self._stop):
             entry = encoded(logs, self.graph.entries[table + self.layout.rows[row]])
             f0, s0 = plus(logs, f0, self._values[at]), plus(logs, s0, times(logs, self._values[at], entry))
             if lanes == LANES:

@@ -9,21 +9,21 @@ from whytree.inference.kernel.semiring import SUM_PRODUCT, zero
 from whytree.inference.kernel.workspace import SCATTERED, Workspace
 
 _PIECE_ROWS: Final = 256
-_PIECE_WORK: Final = 1048576
+_CLEARED_AT_ONCE: Final = 1048576
 
 
 class Pieces:
     _work: Workspace
     _values: Reals
     _step: Ints
-    """Where each piece begins in A, and in B; and then the small step."""
+    """Where each piece begins in A, and in B; then the small step; then room for a list of its rows."""
 
     def __init__(self, work: Workspace, values: Reals) -> None:
         self._work, self._values, self._step = work, values, work.ints(0, 0)
 
     @vectorised
     def multiply(self, ring: int, axes: Axes, lanes: int, to: int, a: int, b: int) -> None:
-        pieces = self._cut(axes)
+        pieces = self._cut(axes, product_time(ring, lanes))
         rows, terms = axes.size(ROW), axes.size(TERM)
         for piece in range(pieces):
             x, y = a + self._step[piece], b + self._step[pieces + piece]
@@ -32,29 +32,33 @@ class Pieces:
 
     @native
     def scatter(self, ring: int, axes: Axes, sparse: int, other: int, to: int, size: int) -> None:
-        """On one lane, into a result of this size. In `axes`, it has changed places with the sparse table."""
+        """On one lane, into a result of this size.
+
+        `axes` describes the sparse operand as RESULT, the other as A, and the result as B.
+        """
         self._work.take(SCATTERED)
-        for part in range(size // _PIECE_WORK + 1):
-            for at in range(to + part * _PIECE_WORK, to + min(size, (part + 1) * _PIECE_WORK)):
+        for part in range(size // _CLEARED_AT_ONCE + 1):
+            for at in range(to + part * _CLEARED_AT_ONCE, to + min(size, (part + 1) * _CLEARED_AT_ONCE)):
                 self._values[at] = zero(ring != SUM_PRODUCT)
-            self._work.spend(min(size, _PIECE_WORK))
-        pieces = self._cut(axes)
+            self._work.spend(min(size, _CLEARED_AT_ONCE))
+        pieces = self._cut(axes, product_time(ring, 1))
         rows, terms = axes.size(ROW), axes.size(TERM)
         for piece in range(pieces):
             start, x, y = sparse + piece * rows, other + self._step[piece], to + self._step[pieces + piece]
-            if ring == SUM_PRODUCT:
+            if ring == SUM_PRODUCT:  # a constant gets a loop of its own
                 found = scatter_step(SUM_PRODUCT, self._values, self._step, 2 * pieces, start, x, y)
             else:
                 found = scatter_step(ring, self._values, self._step, 2 * pieces, start, x, y)
             self._work.spend(rows + 4 * product_time(ring, 1) * found * terms)
 
     @native
-    def _cut(self, axes: Axes) -> int:
+    def _cut(self, axes: Axes, time: float) -> int:
         """The fastest of the kept axes stay rows, and the others make the pieces. Returns their count."""
         rows, terms = 1, axes.size(TERM)
         for axis in range(axes.kept):
             full: bool = rows * axes.length[axis] > _PIECE_ROWS and rows > 1
-            if full or rows * terms > _PIECE_WORK or (axis and axes.group[axis - 1] == STACK):
+            full = full or rows * axes.length[axis] * terms * time > self._work.tuning.poll_work
+            if full or (axis and axes.group[axis - 1] == STACK):
                 axes.group[axis] = STACK
             else:
                 axes.group[axis] = ROW

@@ -111,7 +111,8 @@ class Plan:
     def _empty_buckets(self) -> None:
         """The last bucket holds the tables without variables."""
         for bucket in range(self.unit + 1):
-            if bucket < self.unit and self.layout.role[self.order[bucket]] & MAXIMISED:
+            variable = self.order[bucket] if bucket < self.unit else -1
+            if variable >= 0 and self.layout.role[variable] & MAXIMISED and self.layout.has_axis[variable]:
                 self.first_maximum = min(self.first_maximum, self.tables)
             while self._bucket[bucket] >= 0 and self.fixed_work < inf:
                 left = self._take(bucket)

@@ -75,7 +75,7 @@ def _on_lanes(ring: int, terms: int, values: Reals, step: Ints, at: int, to: int
 
 @inline
 def _on_rows(ring: int, terms: int, values: Reals, step: Ints, at: int, to: int, a: int, b: int) -> None:
-    """Two rows at a time, whose sums do not wait for each other. The last may be taken twice."""
+    """Two rows at a time, whose sums do not wait for each other. If cheap, the last may be taken twice."""
     rows = step[at]
     row_a, row_b, term_a = at + 2, at + 2 + rows, at + 2 + 2 * rows
     if terms == 1:
@@ -91,8 +91,9 @@ def _on_rows(ring: int, terms: int, values: Reals, step: Ints, at: int, to: int,
         for term in range(terms):
             i, j = step[term_a + term], step[term_a + terms + term]
             s0 = with_term(ring, s0, values[x0 + i], values[y0 + j])
-            s1 = with_term(ring, s1, values[x1 + i], values[y1 + j])
-        values[to + first], values[to + second] = s0, s1
+            if ring != LOG_SUM or second > first:
+                s1 = with_term(ring, s1, values[x1 + i], values[y1 + j])
+        values[to + second], values[to + first] = s1, s0
 
 
 @inline

@@ -184,7 +184,6 @@ class Propagation:
             if self._changed[factor]:
                 to, lanes = self.tables.address[factor], self.tables.placement.width[factor]
                 self.tables.floor[factor] = self.factors.load(factor, to, lanes, self.logs)
-                self._work.spend(30 + self.plan.size[factor] * lanes)
                 if self.tables.floor[factor] < self._work.tuning.least_plain and not self.logs:
                     return False
         return True
@@ -220,7 +219,6 @@ class Propagation:
                 if not (self.logs or self._safe_to_read(factor)):
                     return False
                 self.factors.read(factor, self.tables.address[gradient + factor], self.logs)
-                self._work.spend(30 + self.plan.size[factor] * self.lanes)
         return True
 
     @native

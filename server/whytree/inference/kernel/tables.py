@@ -118,36 +118,35 @@ class Tables:
         self._axes.as_matrices()
         to, x, y = self.address[result], self.address[a], self.address[b]
         # Lanes are as quick as blocks, until the copies of rows are used many times.
-        side, uses = (
-            self._work.tuning.blocked_side,
-            min(self._axes.size(COLUMN), 2 * self._axes.size(TERM) - 1),
-        )
+        uses = min(self._axes.size(COLUMN), 2 * self._axes.size(TERM) - 1)
+        side = self._work.tuning.blocked_side
         if self._axes.size(ROW) >= side and 2 * uses >= side * (1 if lanes == 1 else 10):
             self._matrices.multiply(ring, self._axes, lanes, to, x, y)
         else:
             self._pieces.multiply(ring, self._axes, lanes, to, x, y)
 
     @native
-    def _scatter(self, ring: int, result: int, a: int, b: int, products: float) -> bool:
-        """From the entries of one operand that are not zero. False if too many are. `a` is the larger."""
-        moved, density, other = (
-            self._size(a) + self._size(result),
-            self._density(ring, a),
-            self._density(ring, b),
-        )
-        if 2 * other * products + self._size(b) < 2 * density * products + self._size(a):
-            a, b, density = b, a, other
+    def _scatter(self, ring: int, result: int, large: int, small: int, products: float) -> bool:
+        """From the entries of one operand that are not zero. False if too many are."""
+        sparse, other, density = large, small, self._density(ring, large)
+        # Each entry of that operand is looked at, which takes half the time of a product.
+        own = self._density(ring, small)
+        if own * products + 0.5 * self._size(small) < density * products + 0.5 * self._size(large):
+            sparse, other, density = small, large, own
         # The other ways spend about as long on moving an entry as this one on two products.
-        if density > self._work.tuning.sparse_share or density * products > 2 * moved:
+        moved = self._size(large) + self._size(result)
+        if product_time(ring, 1) * products > self._work.tuning.poll_work * self._size(result):
+            sparse, other = large, small  # the other ways could not stop within one entry's sum
+        elif density > self._work.tuning.sparse_share or density * products > 2 * moved:
             return False
-        self._axes.describe(self.table(a), self.table(b), self.table(result), 1)
-        x, y, to = self.address[a], self.address[b], self.address[result]
+        self._axes.describe(self.table(sparse), self.table(other), self.table(result), 1)
+        x, y, to = self.address[sparse], self.address[other], self.address[result]
         self._pieces.scatter(ring, self._axes, x, y, to, self._size(result))
         return True
 
     @native
     def _density(self, ring: int, slot: int) -> float:
-        """The share of its entries that are not zero, judged by a sample."""
+        """The share of its entries that are not zero, judged by a sample. One more keeps it above 0."""
         size, found = self._size(slot), 1
         count = min(16 + size // 512, _MOST_SAMPLED)
         for draw in range(1, count + 1):
