@@ -52,6 +52,17 @@ def result_of(call, *arguments, **clauses):
         return type(error), str(error)
 
 
+def both_ways(monkeypatch, ask):
+    """The results with the short way open, and with it closed; and how often it was taken."""
+    taken, plain_query = [], questions.plain_query
+    monkeypatch.setattr(
+        questions, "plain_query", lambda *given: taken.append(plain_query(*given)) or taken[-1]
+    )
+    short = ask()
+    monkeypatch.setattr(questions, "plain_query", lambda *_: None)
+    return short, ask(), sum(query is not None for query in taken)
+
+
 def test_the_short_way_gives_what_the_whole_check_gives(network, monkeypatch):
     options = cycle(OPTIONS)
     asked = [
@@ -73,14 +84,11 @@ def test_the_short_way_gives_what_the_whole_check_gives(network, monkeypatch):
             ("repair", {"given": None, "costs": dict.fromkeys(clauses["given"].items(), 2.5)}),
         ]
     ]
-    taken, plain_query = [], questions.plain_query
-    monkeypatch.setattr(
-        questions, "plain_query", lambda *given: taken.append(plain_query(*given)) or taken[-1]
+    short, whole, taken = both_ways(
+        monkeypatch, lambda: [result_of(call, outcome, **clauses) for call, outcome, clauses in asked]
     )
-    short = [result_of(call, outcome, **clauses) for call, outcome, clauses in asked]
-    assert 150 < sum(query is not None for query in taken) < len(asked)
-    monkeypatch.setattr(questions, "plain_query", lambda *_: None)
-    assert short == [result_of(call, outcome, **clauses) for call, outcome, clauses in asked]
+    assert 150 < taken < len(asked)
+    assert short == whole
 
 
 @pytest.mark.parametrize("timeout", [None, 60], ids=["from values", "from a request"])
@@ -95,14 +103,9 @@ def test_a_posterior_by_the_short_way_is_that_of_the_whole_check(network, monkey
         for names in ([], [*outcome], among if isinstance(among, list) else [[]])
         for more in ({}, {"had": outcome})
     ]
-    taken, plain_query = [], questions.plain_query
-    monkeypatch.setattr(
-        questions, "plain_query", lambda *given: taken.append(plain_query(*given)) or taken[-1]
-    )
-    short = [result_of(answer, *one) for one in asked]
-    assert 100 < sum(query is not None for query in taken) < len(asked)
-    monkeypatch.setattr(questions, "plain_query", lambda *_: None)
-    assert short == [result_of(answer, *one) for one in asked]
+    short, whole, taken = both_ways(monkeypatch, lambda: [result_of(answer, *one) for one in asked])
+    assert 100 < taken < len(asked)
+    assert short == whole
 
 
 def test_probabilities_that_were_never_written_are_those_of_the_wire(network):

@@ -117,12 +117,11 @@ class Matrices:
 
     @inline
     def _block(self, ring: int, first: int, to: int, a: int) -> None:
-        """In the last block, the last row is taken again to fill it."""
-        copy, of_a = self._terms * self._columns, self._row_a
-        a0, a1 = a + self._offset(of_a, first), a + self._offset(of_a, first + 1)
-        a2, a3 = a + self._offset(of_a, first + 2), a + self._offset(of_a, first + 3)
-        a4, a5 = a + self._offset(of_a, first + 4), a + self._offset(of_a, first + 5)
-        a6, a7 = a + self._offset(of_a, first + 6), a + self._offset(of_a, first + 7)
+        copy = self._terms * self._columns
+        a0, a1 = self._row(a, first), self._row(a, first + 1)
+        a2, a3 = self._row(a, first + 2), self._row(a, first + 3)
+        a4, a5 = self._row(a, first + 4), self._row(a, first + 5)
+        a6, a7 = self._row(a, first + 6), self._row(a, first + 7)
         for term in range(self._terms):
             at, own = copy + term * _BLOCK, self._ints[self._term_a + term]
             self._reals[at], self._reals[at + 1] = self._values[a0 + own], self._values[a1 + own]
@@ -151,8 +150,9 @@ class Matrices:
                 self._values[start + self._ints[self._row_result + first + row]] = self._reals[sums + row]
 
     @inline
-    def _offset(self, offsets: int, row: int) -> int:
-        return self._ints[offsets + min(row, self._rows - 1)]
+    def _row(self, a: int, row: int) -> int:
+        """Where it begins in A. The last is taken again to fill the last block."""
+        return a + self._ints[self._row_a + min(row, self._rows - 1)]
 
     @native
     def _by_blas(self, to: int, a: int, b: int) -> None:
